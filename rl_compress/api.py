@@ -1,0 +1,169 @@
+"""The public Python interface: text in, shorter text out."""
+
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import overload
+
+from rl_compress.data.records import MAX_RECORD_CHARS
+from rl_compress.data.streaming import available_batches, chunks
+from rl_compress.errors import RlcError
+from rl_compress.policies.quantize import quantize_encoder
+from rl_compress.policies.registry import load_policy
+from rl_compress.policies.request import Request, Status
+from rl_compress.policies.systems import PolicySystem
+from rl_compress.text.language import is_code, is_english
+from rl_compress.text.parser import Parser
+from rl_compress.text.parser_install import find_parser
+from rl_compress.text.rebuild import rebuild
+from rl_compress.text.sentence import Mask, Sentence
+from rl_compress.training.datasets import warn_of_other_parser
+from rl_compress.training.device import choose_device
+from rl_compress.training.weights import BUNDLED
+
+_BATCH_TEXTS = 256
+_PARSED_AT_ONCE_CHARS = 200_000
+
+
+@dataclass(frozen=True)
+class Compression:
+    text: str  # the compression
+    source: str
+    spans: list[tuple[int, int]]  # kept [start, end) ranges of `source`
+    ratio: float  # kept over source tokens
+    status: Status
+    error: str | None = None  # the cause, where the status is "error"
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def load(
+    model: str | Path = BUNDLED,
+    *,
+    decoder: str = "tree",
+    guards: str | Path | None = None,
+    parser: str | None = None,
+    device: str = "auto",
+    int8: bool = False,
+    trust_code: bool = False,
+) -> "Compressor":
+    """Open the bundled model, or a run's folder. `guards` is a YAML file of additions to the guards' word lists.
+
+    `int8` speeds up a BERT tagger on a CPU. `trust_code` lets a run import the plug-in that it names.
+    """
+    named = load_policy(model, choose_device(device), trust_code)
+    if named.policy.is_oracle:
+        raise RlcError(f"{model} is an oracle that reads the reference, so it cannot compress new text")
+    if int8:
+        quantize_encoder(named.policy)
+    system = PolicySystem(named.policy, decoder, Path(guards) if guards else None)
+    loaded = Parser(find_parser(parser), tokens_only=not system.needs_parse)
+    if system.needs_parse:
+        warn_of_other_parser(named.parser, loaded.name, f"the policy {model}")
+    return Compressor(system, loaded)
+
+
+class Compressor:
+    """Made by `load`."""
+
+    def __init__(self, system: PolicySystem, parser: Parser) -> None:
+        self._system, self._parser = system, parser
+
+    @overload
+    def compress(  # type: ignore[overload-overlap]
+        self,
+        text: str,
+        *,
+        ratio: float | None = ...,
+        max_words: int | None = ...,
+        max_chars: int | None = ...,
+        keep: str | Iterable[str] = ...,
+        split: bool = ...,
+    ) -> Compression: ...
+
+    @overload
+    def compress(
+        self,
+        text: Iterable[str],
+        *,
+        ratio: float | None = ...,
+        max_words: int | None = ...,
+        max_chars: int | None = ...,
+        keep: str | Iterable[str] = ...,
+        split: bool = ...,
+        batch_size: int | None = ...,
+    ) -> Iterator[Compression]: ...
+
+    def compress(
+        self,
+        text: str | Iterable[str],
+        *,
+        ratio: float | None = None,
+        max_words: int | None = None,
+        max_chars: int | None = None,
+        keep: str | Iterable[str] = (),
+        split: bool = True,
+        batch_size: int | None = None,
+    ) -> Compression | Iterator[Compression]:
+        """Compress one text, or each of an iterable's lazily and in order.
+
+        An iterable of unknown length is read in a background thread, so that each answer comes without waiting for
+        more input. Give `batch_size` to read it in this thread instead, as a database cursor may require.
+        """
+        request = Request(ratio, max_words, max_chars, (keep,) if isinstance(keep, str) else tuple(keep), split)
+        self._system.check(request)
+        if isinstance(text, str):
+            return self._batch([text], request)[0]
+        if batch_size or isinstance(text, Sized):
+            batches = chunks(text, batch_size or _BATCH_TEXTS)
+        else:
+            batches = available_batches(text, _BATCH_TEXTS)
+        return (result for batch in batches for result in self._batch(batch, request))
+
+    def _batch(self, texts: Sequence[str], request: Request) -> list[Compression]:
+        results = [_without_compressing(text) for text in texts]
+        todo = [text for text, result in zip(texts, results, strict=True) if result is None]
+        compressed = iter(self._compress_each(todo, request))
+        return [result or next(compressed) for result in results]
+
+    def _compress_each(self, texts: Sequence[str], request: Request) -> list[Compression]:
+        """Halves a batch that is too large for memory, or that holds a record on which something fails."""
+        if len(texts) <= 1 or sum(map(len, texts)) <= _PARSED_AT_ONCE_CHARS:
+            try:
+                sentences = self._parser.parse(texts)
+                return [
+                    _result(*pair, request) for pair in zip(sentences, self._system(sentences, request), strict=True)
+                ]
+            except Exception as error:
+                if len(texts) == 1:
+                    return [failed(texts[0], f"{type(error).__name__}: {error}")]
+        half = len(texts) // 2
+        return self._compress_each(texts[:half], request) + self._compress_each(texts[half:], request)
+
+
+def failed(text: str, cause: str) -> Compression:
+    return replace(_as_it_is(text, "error"), error=cause)
+
+
+def _as_it_is(text: str, status: Status) -> Compression:
+    return Compression(text, text, [(0, len(text))] if text else [], 1.0, status)
+
+
+def _without_compressing(text: object) -> Compression | None:
+    if not isinstance(text, str):
+        return failed("", f"expected text, not {type(text).__name__}")
+    if len(text) > MAX_RECORD_CHARS:
+        return failed(text, f"the text has {len(text):,} characters; the limit is {MAX_RECORD_CHARS:,}")
+    if not text.strip():
+        return _as_it_is(text, "unchanged")
+    return _as_it_is(text, "unsupported") if is_code(text) or not is_english(text) else None
+
+
+def _result(sentence: Sentence, mask: Mask, request: Request) -> Compression:
+    # A threshold may keep nothing, and an empty output would lose the record.
+    if (all(mask) or not any(mask)) and request.room(sentence.text) >= 1:
+        return _as_it_is(sentence.text, "unchanged")
+    rebuilt = rebuild(sentence, mask)
+    status: Status = "ok" if request.room(rebuilt.text) >= 1 else "cannot_fit"
+    return Compression(rebuilt.text, sentence.text, rebuilt.spans, sum(mask) / max(1, len(mask)), status)

@@ -1,0 +1,1 @@
+"""Readers, downloads, prepared corpora and batching."""

@@ -1,0 +1,115 @@
+"""Reading, parsing and aligning raw files once, into the cache."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+
+from filelock import FileLock
+
+from rl_compress.console import notice, progress
+from rl_compress.data.corpus import FORMAT_VERSION, MANIFEST, Corpus, Example, write_manifest, write_shard
+from rl_compress.data.readers import read_records
+from rl_compress.data.records import ReadOptions, Record
+from rl_compress.data.streaming import chunks
+from rl_compress.errors import RlcError
+from rl_compress.files import cache_dir, file_digest
+from rl_compress.parallel import map_in_order, usable_cores
+from rl_compress.text.align import Aligned, align
+from rl_compress.text.parser import Parser, parser_name, spacy_version
+from rl_compress.text.parser_install import find_parser
+from rl_compress.text.sentence import Sentence
+from rl_compress.text.tokenizer import TOKENIZER_VERSION
+
+SHARD_RECORDS = 2000
+
+load_parser = cache(Parser)
+
+
+def load_corpus(
+    paths: Iterable[str | Path],
+    parser: str | None = None,
+    options: ReadOptions | None = None,
+    workers: int | None = None,
+) -> Corpus:
+    """Prepared folders and raw files as one corpus. Raw files are parsed the first time that they are seen."""
+    parts = []
+    for path in map(Path, paths):
+        if path.is_dir():
+            parts.append(Corpus.open(path))
+        elif path.is_file():
+            parts.append(_cached_corpus(path, find_parser(parser), options or ReadOptions(), workers or usable_cores()))
+        else:
+            raise RlcError(f"{path} is not a file or a prepared corpus" if path.exists() else f"{path} does not exist")
+    return Corpus.join(parts)
+
+
+def save_corpus(corpus: Corpus, folder: Path) -> None:
+    """Copy a corpus to a folder of its own, which can move to another machine."""
+    folder.mkdir(parents=True, exist_ok=True)
+    names = [_shard_name(index) for index in range(len(corpus.shards))]
+    for shard, name in zip(corpus.shards, names, strict=True):
+        shutil.copyfile(shard.path, folder / name)
+    write_manifest(folder, names, corpus.parser, corpus.fingerprint)
+
+
+def _shard_name(index: int) -> str:
+    return f"shard-{index:05d}.arrow"
+
+
+def _fingerprint(path: Path, parser: Path, options: ReadOptions) -> str:
+    """Covers everything that changes the corpus. The suffix does, because it chooses the reader."""
+    settings = asdict(options) | {"label_files": [file_digest(labels) for labels in options.label_files]}
+    weights = [file_digest(model) for model in sorted(parser.glob("*/model"))]
+    versions = [FORMAT_VERSION, TOKENIZER_VERSION, parser_name(parser), spacy_version().split(".")[:2], weights]
+    return hashlib.sha256(json.dumps([file_digest(path), path.suffixes, settings, versions]).encode()).hexdigest()
+
+
+def _cached_corpus(path: Path, parser: Path, options: ReadOptions, workers: int) -> Corpus:
+    fingerprint = _fingerprint(path, parser, options)
+    folder = cache_dir() / "corpora" / fingerprint[:24]
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if (folder / MANIFEST).exists():
+            try:
+                return Corpus.open(folder)
+            except RlcError:
+                notice(f"The cached parse of {path} is damaged; parsing it again")
+                shutil.rmtree(folder)
+        folder.mkdir(exist_ok=True)
+        names = []
+        records = (replace(record, fields={}) for record in read_records(path, options))
+        with progress(f"Parsing {path.name}") as report:
+            for name in write_shards(chunks(records, SHARD_RECORDS), folder, parser, workers):
+                names.append(name)
+                report(len(names) * SHARD_RECORDS)
+        if not names:
+            raise RlcError(f"{path} holds no sentences")
+        write_manifest(folder, names, parser_name(parser), fingerprint)
+    return Corpus.open(folder)
+
+
+def write_shards(groups: Iterator[list[Record]], folder: Path, parser: Path, workers: int) -> Iterator[str]:
+    """Yield each shard's name once it is on disk. Those that an interrupted run left are not parsed again."""
+    first = list(islice(groups, 2))
+    jobs = ((folder / _shard_name(index), group, parser) for index, group in enumerate(chain(first, groups)))
+    return (name for _, name in map_in_order(_write_parsed, jobs, workers if len(first) > 1 else 1))
+
+
+def _write_parsed(job: tuple[Path, Sequence[Record], Path]) -> str:
+    path, records, parser = job
+    if not path.exists():
+        sentences = load_parser(parser).parse([r.text for r in records], [r.tokens for r in records])
+        write_shard(path, [_example(record, sentence) for record, sentence in zip(records, sentences, strict=True)])
+    return path.name
+
+
+def _example(record: Record, sentence: Sentence) -> Example:
+    references = [align(sentence, text) for text in record.references]
+    for mask in record.labels:
+        references.append(Aligned(" ".join(t for t, keep in zip(sentence.tokens, mask, strict=True) if keep), mask))
+    return Example(sentence, references, record.id)

@@ -1,0 +1,1 @@
+"""Sentences, parsing, alignment, and rebuilding text from a keep-mask."""

@@ -1,0 +1,1 @@
+"""Rules that say which words cannot go, for grammar's sake or for meaning's. English only."""

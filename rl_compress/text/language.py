@@ -1,0 +1,50 @@
+"""Telling English prose from other languages and from code, which the models and guards cannot handle."""
+
+import re
+
+# Frequent in English, and rare as words in other languages.
+_ENGLISH = frozenset(
+    """the and with that this from has have had were been would could should which who they their she his its
+    you your said says after about but not are what when there than into it of to""".split()
+)
+_AMBIGUOUS = frozenset({"of", "to", "had", "are", "it"})  # also Dutch, Polish or Romanian
+_WORD = re.compile(r"[^\W\d_]+")
+# How much likelier than English another language must be, in the identifier's log units.
+_MARGIN, _COMMON_WORDS_MARGIN = 12.0, 3.0
+
+_CODE_OPENINGS = [
+    r"def \w+\(|class \w+\s*[(:{]|import [\w.]+(?: as \w+|, [\w.]+)*;?$|from [\w.]+ import ",
+    r"(?:if|elif|for|while|with) .*(?:[=<>(\[]| in \w+| is None).*:$",
+    r"(?:var|let|const) \w+\s*[=:]|function\s*\w*\(|(?:public|private|static) .*[({;]\s*$|#include",
+    r"[\w.\[\]]+\s*[-+*:]?=\s*\S|(?:return )?[\w.]+\(.*\);?$",  # an assignment; a call
+    r"(?:SELECT|DELETE) .*FROM |INSERT INTO |UPDATE \w+ SET ",
+    r"#!/|\$ [a-z]+|(?:sudo|git|pip|npm|docker|curl|cd|ls|rm|grep) .*(?: -|/|install)",
+    r"```|</?[a-z!][^>]*>.*>\s*$",
+]
+_CODE = re.compile(rf"^\s*(?:{'|'.join(_CODE_OPENINGS)})|[{{}}]\s*$|\w\(.*\);\s*$")
+_CODE_MARKS = frozenset("{}[]<>=;|\\_^~")
+
+
+def is_code(text: str) -> bool:
+    visible = len(text) - text.count(" ")
+    return bool(_CODE.search(text[:300])) or sum(map(_CODE_MARKS.__contains__, text)) > max(3, 0.1 * visible)
+
+
+def is_english(text: str) -> bool:
+    words = _WORD.findall(text[:2000].lower())
+    letters = "".join(words)
+    if sum(char > "\u024f" and not "\u1e00" <= char <= "\u1eff" for char in letters) > 0.3 * len(letters):
+        return False
+    familiar = [word for word in words if word in _ENGLISH]
+    if not words or (len(familiar) >= 0.12 * len(words) and not _AMBIGUOUS.issuperset(familiar)):
+        return True
+    # Names make English look foreign, so the words without a capital must look foreign too.
+    common = [word for word in _WORD.findall(text[:2000]) if word.islower()] or words
+    return _foreignness(text[:2000]) < _MARGIN or _foreignness(" ".join(common)) < _COMMON_WORDS_MARGIN
+
+
+def _foreignness(text: str) -> float:
+    import py3langid  # its model takes a second to load, and most English never needs it
+
+    scores = dict(py3langid.rank(text.lower()))
+    return max(scores.values()) - scores["en"]

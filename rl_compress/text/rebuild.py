@@ -1,0 +1,92 @@
+"""Turning a keep-mask back into text, from the source's own characters."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from rl_compress.text.sentence import STOPS, Mask, Sentence, Span, is_punctuation
+
+CLITICS = frozenset({"n't", "'s", "'re", "'ve", "'ll", "'d", "'m"})
+_ATTACH_LEFT = STOPS | CLITICS | {",", ";", ":", ")", "]", "}", "%"}
+_ATTACH_RIGHT = frozenset("([{")
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    text: str
+    spans: list[Span]  # kept [start, end) ranges of the source
+
+
+def rebuild(sentence: Sentence, mask: Mask) -> Rebuilt:
+    """Only the spacing at the cuts and a sentence's first capital and closing stop differ from the source."""
+    mask, added_stops = _with_one_stop_each(sentence, mask)
+    runs = []
+    for keep, group in groupby(range(len(sentence)), mask.__getitem__):
+        if keep:
+            indices = list(group)
+            runs.append((indices[0], indices[-1]))
+    capitals = _new_capitals(sentence, mask)
+    pieces = []
+    for number, (first, last) in enumerate(runs):
+        if number:
+            pieces.append(_space_at_cut(sentence, runs[number - 1][1], first))
+        start, end = sentence.spans[first][0], sentence.spans[last][1]
+        while capitals and capitals[-1] < end:
+            offset = capitals.pop()
+            pieces += [sentence.text[start:offset], sentence.text[offset].upper()]
+            start = offset + 1
+        pieces.append(sentence.text[start:end] + "." * (last in added_stops))
+    return Rebuilt("".join(pieces), [(sentence.spans[first][0], sentence.spans[last][1]) for first, last in runs])
+
+
+def _with_one_stop_each(sentence: Sentence, mask: Mask) -> tuple[list[bool], set[int]]:
+    """An abbreviation's dot may also close its sentence. Returns the mask without a second dot after one, and the
+    tokens that need a dot because the abbreviation that closed their sentence has gone."""
+    mask, added = list(mask), set()
+    for tree in sentence.tree_ranges():
+        kept = [index for index in tree if mask[index]]
+        if len(kept) > 1 and sentence.words[kept[-1]] == "." and not mask[kept[-1] - 1]:
+            mask[kept[-1]] = not sentence.words[kept[-2]].endswith(".")
+        elif kept and not mask[tree[-1]] and _is_abbreviation(sentence.words[tree[-1]]):
+            added |= set() if sentence.words[kept[-1]].endswith(".") else {kept[-1]}
+    return mask, added
+
+
+def _is_abbreviation(word: str) -> bool:
+    return word.endswith(".") and word[0].isalpha()
+
+
+def _space_at_cut(sentence: Sentence, before: int, after: int) -> str:
+    left, right = sentence.words[before], sentence.words[after]
+    closes = right in {'"', "'"} and sentence.is_glued(after) and not _touches_next_word(sentence, after)
+    opens = left in {'"', "'"} and not sentence.is_glued(before) and sentence.is_glued(before + 1)
+    if right in _ATTACH_LEFT or left in _ATTACH_RIGHT or closes or opens:
+        return ""
+    if len(sentence.roots) > 1:  # a line or paragraph break between sentences survives
+        for index in range(before, after):
+            gap = sentence.text[sentence.spans[index][1] : sentence.spans[index + 1][0]]
+            if "\n" in gap and (left in STOPS or gap.count("\n") > 1):
+                return gap
+    # A dash that touched its neighbours still does.
+    tight_dash = (left in {"—", "--"} and sentence.is_glued(before)) or (
+        right in {"—", "--"} and sentence.is_glued(after)
+    )
+    return "" if tight_dash else " "
+
+
+def _touches_next_word(sentence: Sentence, index: int) -> bool:
+    return index + 1 < len(sentence) and sentence.is_glued(index + 1) and not is_punctuation(sentence.words[index + 1])
+
+
+def _new_capitals(sentence: Sentence, mask: Mask) -> list[int]:
+    """Offsets, last first, of letters that now open a sentence. Words such as "iPhone" and "example.com" are left."""
+    offsets = []
+    for tree in sentence.tree_ranges():
+        first = next((index for index in tree if not is_punctuation(sentence.words[index])), None)
+        kept = next((index for index in tree if mask[index] and not is_punctuation(sentence.words[index])), None)
+        if first is None or kept is None or kept == first or sentence.tokens[first][0].islower():
+            continue
+        token = sentence.tokens[kept]
+        is_plain_word = token.islower() and token.replace("-", "").replace("'", "").isalpha() and token[0].isalpha()
+        if is_plain_word and len(token[0].upper()) == 1:
+            offsets.append(sentence.spans[kept][0])
+    return offsets[::-1]

@@ -1,0 +1,97 @@
+"""A parsed sentence. A compression is a keep-mask over its tokens."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+Mask = Sequence[bool]
+Span = tuple[int, int]
+
+NO_HEAD = -1
+STOPS = frozenset({".", "?", "!", "..."})
+
+_SPELLINGS = str.maketrans(
+    dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’`´", "'") | dict.fromkeys("\u200b\u200c\u2060\ufeff\u00ad\0")
+)
+
+
+@lru_cache(maxsize=1 << 16)
+def normalize(text: str) -> str:
+    """One spelling for quotes, accents and ellipses, with invisible characters removed. Case is kept."""
+    return unicodedata.normalize("NFKC", text.replace("``", '"').replace("''", '"').translate(_SPELLINGS))
+
+
+@lru_cache(maxsize=1 << 16)
+def is_punctuation(word: str) -> bool:
+    """False for marks that are read aloud, such as % and &."""
+    return all(unicodedata.category(char)[0] == "P" and char not in "%&#@/§‰" for char in word)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """One record's text with its parse. A record of several sentences has one tree, and so one root, for each."""
+
+    text: str
+    spans: Sequence[Span]  # [start, end) of each token in `text`
+    tags: Sequence[str]  # Penn Treebank part-of-speech tags
+    deps: Sequence[str]  # dependency labels
+    heads: Sequence[int]  # index of each token's head; NO_HEAD for a root
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.spans]
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Tokens as models and word lists see them: normalised and in lower case."""
+        return [normalize(token).lower() for token in self.tokens]
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.heads]
+        for child, head in enumerate(self.heads):
+            if head != NO_HEAD:
+                children[head].append(child)
+        return children
+
+    @cached_property
+    def roots(self) -> list[int]:
+        return [index for index, head in enumerate(self.heads) if head == NO_HEAD]
+
+    @cached_property
+    def depths(self) -> list[int]:
+        depths = [0] * len(self)
+        for root in self.roots:
+            for index in self.subtree(root)[1:]:
+                depths[index] = depths[self.heads[index]] + 1
+        return depths
+
+    def subtree(self, top: int) -> list[int]:
+        """`top` and all below it, each head before its dependents."""
+        found = [top]
+        for index in found:
+            found.extend(self.children[index])
+        return found
+
+    def is_glued(self, index: int) -> bool:
+        """Whether the token follows the one before it with no space between."""
+        return index > 0 and self.spans[index - 1][1] == self.spans[index][0]
+
+    def tree_ranges(self) -> list[range]:
+        """The tokens of each tree, in order."""
+        if len(self.roots) == 1:
+            return [range(len(self))]
+        starts = [min(self.subtree(root)) for root in self.roots]
+        return [range(start, end) for start, end in zip(starts, [*starts[1:], len(self)], strict=False)]
+
+    def part(self, tokens: range) -> "Sentence":
+        """Whole trees of this record as a sentence of their own. Offsets still point into the same text."""
+        if len(tokens) == len(self):
+            return self
+        cut = slice(tokens.start, tokens.stop)
+        heads = [head if head == NO_HEAD else head - tokens.start for head in self.heads[cut]]
+        return Sentence(self.text, self.spans[cut], self.tags[cut], self.deps[cut], heads)

@@ -1,0 +1,71 @@
+import os
+
+import pytest
+import torch
+from hypothesis import HealthCheck, settings
+
+from rl_compress.data.corpus import Corpus
+from rl_compress.lm.evaluator import Evaluator
+from rl_compress.text.parser import Parser
+from rl_compress.text.parser_install import find_parser
+
+import support
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_cache(tmp_path_factory):
+    """A new cache that knows only the parser; and one thread, which is quickest for tiny networks."""
+    cache = tmp_path_factory.mktemp("cache")
+    (cache / "parsers").mkdir()
+    (cache / "parsers" / "en_core_web_sm").symlink_to(find_parser())
+    os.environ.update(RLC_CACHE=str(cache), OMP_NUM_THREADS="1")
+    torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def parser():
+    return Parser(find_parser())
+
+
+@pytest.fixture(scope="session")
+def parse(parser):
+    return lambda text: parser.parse([text])[0]
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """A prepared corpus's folder."""
+    return support.write_corpus(tmp_path_factory.mktemp("toy") / "corpus", support.toy_examples(200))
+
+
+@pytest.fixture(scope="session")
+def toy_corpus(toy):
+    return Corpus.open(toy)
+
+
+@pytest.fixture(scope="session")
+def toy_slm(toy):
+    support.rlc("pretrain-slm", "--config", "demo", "--data", toy, "--out", toy.parent / "slm", "--set", "max_steps=40")
+    return toy.parent / "slm"
+
+
+@pytest.fixture(scope="session")
+def toy_evaluator(toy_slm):
+    return Evaluator.load(toy_slm)
+
+
+@pytest.fixture(scope="session")
+def toy_policy(toy):
+    out = toy.parent / "policy"
+    support.rlc("train-supervised", "--config", "demo", "--data", toy, "--out", out, "--set", "max_steps=30")
+    return out

@@ -1,0 +1,108 @@
+import csv
+import gzip
+import io
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rl_compress.data.readers import read_records
+from rl_compress.data.records import ReadOptions
+from rl_compress.errors import RlcError
+
+PAIRS = [("The café closed, sadly.", "The café closed."), ("It rained all day.", "It rained.")]
+OBJECTS = [{"text": text, "compression": compression} for text, compression in PAIRS]
+JSONL = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in OBJECTS)
+CSV = 'text,compression\n"The café closed, sadly.",The café closed.\nIt rained all day.,It rained.\n'
+
+
+def read(name, content, **options):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return list(read_records(Path(name), ReadOptions(**options)))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.jsonl", JSONL, {}),
+        ("a.jsonl.gz", gzip.compress(JSONL.encode()), {}),
+        ("gzip-by-content.jsonl", gzip.compress(JSONL.encode()), {}),
+        ("a.txt", JSONL, {}),
+        ("bom.jsonl", "\ufeff" + JSONL.replace("\n", "\r\n\r\n").rstrip(), {}),
+        ("array.json", json.dumps(OBJECTS, indent=2), {}),
+        ("names.jsonl", JSONL.replace('"text"', '"Sentence"').replace('"compression"', '"TARGET"'), {}),
+        ("a.csv", CSV, {}),
+        ("title.csv", "Exported pairs\n\n" + CSV, {}),
+        ("semicolons.csv", "Source;Summary\n" + "\n".join(map(";".join, PAIRS)), {}),
+        ("a.tsv", "original\tcompressed\n" + "\n".join(map("\t".join, PAIRS)), {}),
+        (
+            "own.csv",
+            CSV.replace("text,compression", "long,short"),
+            {"text_field": "long", "reference_fields": ("short",)},
+        ),
+        ("wide.csv", CSV.encode("utf-16"), {"encoding": "utf-16"}),
+        ("windows.csv", CSV.encode("cp1252"), {"encoding": "cp1252"}),
+    ],
+)
+def test_files_as_people_save_them(name, content, options):
+    assert [(record.text, *record.references) for record in read(name, content, **options)] == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", CSV.encode("cp1252"), "a.csv, line 2: not valid utf-8.*--encoding"),
+        ("a.txt", "Hello there".encode("utf-16"), "a.txt, line 1: looks like UTF-16"),
+        ("a.txt", "Hello there".encode("utf-16-le"), "a.txt, line 1: looks like UTF-16"),
+        ("a.jsonl", JSONL + "{broken\n", "a.jsonl, line 3: not valid JSON"),
+        ("a.jsonl", '{"body": "x"}', "line 1: no field named text.*among body"),
+        ("a.jsonl", '{"text": 5}', "`text` must be text"),
+        ("a.jsonl", '{"tokens": ["a", "b"], "labels": [1]}', "1 labels for 2 tokens"),
+        ("a.jsonl", '{"text": ' + "[" * 100_000, "nested too deeply"),
+        ("a.txt", "x" * 1_000_001, "the limit is 1,000,000"),
+        ("a.csv", "a,b\n1,2\n", "no header with a column named text"),
+        ("a.csv", "text\nOne, two\n", "line 2: 2 cells under 1 column names"),
+        ("a.csv", 'text\n"Never closed\nNext row\n', "line 2: broken quoting"),
+        ("a.jsonl.gz", gzip.compress(JSONL.encode())[:-12], "truncated gzip"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_faults_are_named(name, content, message):
+    with pytest.raises(RlcError, match=message):
+        read(name, content)
+
+
+def test_a_tsv_cell_may_open_with_a_quotation():
+    assert read("a.tsv", 'text\n"No," he said.\n')[0].text == '"No," he said.'
+
+
+def test_several_references():
+    assert read("a.jsonl", '{"text": "a b", "summaries": ["a", "b"]}')[0].references == ["a", "b"]
+
+
+def test_a_label_file_for_each_annotator():
+    Path("one").write_text("1 0 1\n0 1\n")
+    Path("two").write_text("110\n11\n")
+    records = read("tokens.txt", "a b c\nd e\n", label_files=(Path("one"), Path("two")))
+    assert records[0].labels == [[True, False, True], [True, True, False]]
+    Path("two").write_text("110\n")
+    with pytest.raises(RlcError, match="two has 1 rows"):
+        read("tokens.txt", "a b c\nd e\n", label_files=(Path("one"), Path("two")))
+
+
+TEXTS = st.lists(st.text('ab ,;"\t\n\u2028\0é😀', min_size=1).map("word {}".format), min_size=1)
+
+
+@given(TEXTS, st.sampled_from(",;\t"))
+def test_any_text_survives_a_table(texts, delimiter):
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=delimiter).writerows([("a long column name", "text"), *enumerate(texts)])
+    assert [record.text for record in read("a.csv", buffer.getvalue())] == texts
+
+
+@given(TEXTS)
+def test_any_text_survives_json_lines(texts):
+    content = "".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts)
+    assert [record.text for record in read("a.jsonl", content)] == texts
