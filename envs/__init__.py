@@ -1,0 +1,11 @@
+"""Gymnasium environments and reward terms. Importing this package registers `rl_compress/Compression-v0`."""
+
+import gymnasium
+
+from rl_compress.envs.episodes import Episodes, RewardTerm
+
+ENV_ID = "rl_compress/Compression-v0"
+
+gymnasium.register(ENV_ID, entry_point="rl_compress.envs.compression:CompressionEnv")
+
+__all__ = ["ENV_ID", "Episodes", "RewardTerm"]

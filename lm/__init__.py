@@ -1,0 +1,1 @@
+"""The evaluator: a syntax-aware language model, its pretraining and scoring."""

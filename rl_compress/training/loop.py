@@ -1,0 +1,277 @@
+"""The optimisation loop that every trainer shares. A trainer supplies a `Task`: a loss and an evaluation."""
+
+import math
+import signal
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rl_compress.console import notice, progress
+from rl_compress.data.batching import epoch_batches
+from rl_compress.data.corpus import Corpus, Example
+from rl_compress.errors import RlcError
+from rl_compress.training.checkpoint import Progress, load_checkpoint, save_checkpoint
+from rl_compress.training.config import TrainingConfig
+from rl_compress.training.device import Processes, mixed_precision
+from rl_compress.training.randomness import BatchShare, step_randomness
+from rl_compress.training.run import CHECKPOINT_FILE, MetricLog, Run, RunOptions
+from rl_compress.training.weights import MODEL_FILE, save_weights
+
+
+@dataclass(frozen=True)
+class Step:
+    """This process's examples for one update."""
+
+    examples: Sequence[Example]
+    processes: Processes
+    progress: float = 0.0  # share of training that is done
+    # A process with no example of its own repeats another's, at no weight, so that nobody waits for it.
+    weight: float = 1.0
+
+    def total(self, values: Tensor) -> Tensor:
+        """The sum over all processes."""
+        return self.processes.total(values.detach() * self.weight)
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Sums over a step's examples, which the loop divides by the global `count`."""
+
+    total: Tensor
+    count: float
+    metrics: Mapping[str, Tensor]
+
+
+class Task(nn.Module):
+    model: nn.Module
+    header: Mapping[str, Any]  # saved with the weights: all else that rebuilds the model
+    unit: str  # what `Loss.count` counts
+
+    def forward(self, step: Step) -> Loss:
+        raise NotImplementedError
+
+    def evaluate(self) -> tuple[float, Mapping[str, float | str]]:
+        """A score by which the best checkpoint is chosen, higher being better, and what to log."""
+        raise NotImplementedError
+
+
+class Stopped(Exception):
+    """Training stopped early, with a checkpoint. `signal_number` is None where the time budget ran out."""
+
+    def __init__(self, signal_number: int | None) -> None:
+        self.signal_number = signal_number
+
+
+def train(
+    task: Task,
+    corpus: Corpus,
+    config: TrainingConfig,
+    options: RunOptions,
+    processes: Processes,
+    inputs: Mapping[str, str],
+) -> None:
+    """Train `task.model` and keep its best weights in the run folder. `inputs` are fingerprints for resuming."""
+    with Run.locked(options.out) if processes.is_writer else nullcontext() as run:
+        if run:
+            run.begin(config, {"data": corpus.fingerprint, **inputs}, processes.device)
+        trainer = _Trainer(task.to(processes.device), corpus, config, options, processes, run)
+        with closing(trainer), _deferred_signals() as signals:
+            trainer.run(signals)
+    processes.wait_for_all()
+
+
+def save_untrained(
+    task: Task,
+    corpus: Corpus,
+    config: TrainingConfig,
+    options: RunOptions,
+    processes: Processes,
+    inputs: Mapping[str, str],
+) -> None:
+    """`train` for a model that has no weights to learn."""
+    if processes.is_writer:
+        with Run.locked(options.out) as run:
+            run.begin(config, {"data": corpus.fingerprint, **inputs}, processes.device)
+            metrics = {name: value for name, value in task.evaluate()[1].items() if not isinstance(value, str)}
+            save_weights(options.out / MODEL_FILE, task.model.state_dict(), task.header)
+            run.update(finished=True, training_sentences=len(corpus), metrics=metrics)
+
+
+def learning_rate(config: TrainingConfig, step: int, steps: int) -> float:
+    warmup = min(1.0, (step + 1) / (config.warmup_share * steps + 1))
+    return config.learning_rate * warmup * (1 - step / steps if config.linear_decay else 1)
+
+
+class _Trainer:
+    def __init__(
+        self,
+        task: Task,
+        corpus: Corpus,
+        config: TrainingConfig,
+        options: RunOptions,
+        processes: Processes,
+        run: Run | None,
+    ) -> None:
+        self.task, self.corpus, self.config, self.options = task, corpus, config, options
+        self.processes, self.folder = processes, run
+        self.parameters = [parameter for parameter in task.model.parameters() if parameter.requires_grad]
+        self.optimizer = torch.optim.AdamW(self.parameters, weight_decay=config.weight_decay, fused=True)
+        self.checkpoint = options.out / CHECKPOINT_FILE
+        self.progress = Progress()
+        if options.resume and self.checkpoint.exists():
+            self.progress = load_checkpoint(self.checkpoint, task.model, self.optimizer)
+            notice(f"Resuming {options.out} from step {self.progress.step:,}")
+        self.synchronized = processes.synchronize_gradients_of(task)
+        self.steps_per_epoch = math.ceil(len(corpus) / config.batch_size)
+        self.steps = min(config.epochs * self.steps_per_epoch, config.max_steps or 2**63)
+        self.log = MetricLog(options.out, self.progress.step) if run else None
+
+    def close(self) -> None:
+        if self.log:
+            self.log.close()
+
+    def run(self, signals: list[int]) -> None:
+        state, config = self.progress, self.config
+        if state.step == 0:
+            self._evaluate()
+        elif self.folder:  # an early stop may have left its own weights there
+            save_weights(self.options.out / MODEL_FILE, state.best_weights, self.task.header)
+        sums: Counter[str] = Counter()
+        with progress("Training", self.steps) if self.folder else nullcontext(lambda _: None) as report:
+            for batch in islice(self._batches(), self.steps - state.step):
+                started = time.monotonic()
+                wants_stop = bool(signals) or started > (self.options.deadline or math.inf)
+                step_sums = self._update(batch, wants_stop)
+                state.step += 1
+                step_sums["seconds"] = time.monotonic() - started
+                state.seconds += step_sums["seconds"]
+                sums.update(step_sums)
+                report(state.step)
+                if state.step % config.log_every == 0 or state.step == self.steps:
+                    self._log(sums)
+                    sums.clear()
+                if state.step % config.evaluate_every == 0 or state.step == self.steps:
+                    self._evaluate()
+                if step_sums["stop"] and state.step < self.steps:
+                    self._stop()
+                    raise Stopped(signals[0] if signals else None)
+        if self.folder:
+            self._record(finished=True)
+            self.checkpoint.unlink(missing_ok=True)
+            notice(f"Saved {self.options.out}")
+
+    def _batches(self) -> Iterator[np.ndarray]:
+        first_epoch, done = divmod(self.progress.step, self.steps_per_epoch)
+        for epoch in count(first_epoch):
+            yield from epoch_batches(self.corpus.lengths, self.config.batch_size, self.config.seed, epoch)[done:]
+            done = 0
+
+    def _update(self, batch: np.ndarray, wants_stop: bool) -> dict[str, float]:
+        """One optimiser step. Returns sums over the global batch."""
+        processes, number = self.processes, self.progress.step
+        has_examples = processes.rank < len(batch)
+        rows = slice(processes.rank, None, processes.count) if has_examples else slice(0, 1)
+        step = Step([self.corpus[index] for index in batch[rows]], processes, number / self.steps, float(has_examples))
+        share = BatchShare(rows, len(batch), int(self.corpus.lengths[batch].max()))
+        self.task.train()
+        with step_randomness(self.config.seed, number, share), mixed_precision(processes.device):
+            loss = self.synchronized(step)
+
+        sums = {"count": loss.total.new_tensor(loss.count), "train/loss": loss.total, **loss.metrics}
+        local = torch.stack([value.detach().float() for value in sums.values()]) * step.weight
+        totals = processes.total(torch.cat([local, local.new_tensor([wants_stop])]))
+        self.optimizer.zero_grad()
+        # DistributedDataParallel averages gradients over processes, where the sum is wanted.
+        (loss.total * step.weight * processes.count / totals[0]).backward()
+        norm = nn.utils.clip_grad_norm_(self.parameters, self.config.max_gradient_norm, foreach=True)
+        values = dict(zip([*sums, "stop", "norm"], torch.cat([totals, norm[None]]).tolist(), strict=True))
+        norm_value = values.pop("norm")
+        if not math.isfinite(values["train/loss"] + norm_value):
+            raise RlcError(
+                f"the loss is not finite at step {number + 1}; the last good checkpoint is kept in {self.options.out}. "
+                "Try a lower learning_rate"
+            )
+        self.optimizer.param_groups[0]["lr"] = learning_rate(self.config, number, self.steps)
+        self.optimizer.step()
+        return values | {"train/gradient_norm": norm_value * values["count"]}
+
+    def _log(self, sums: Mapping[str, float]) -> None:
+        if self.log:
+            means = {name: value / sums["count"] for name, value in sums.items() if "/" in name}
+            means["train/learning_rate"] = self.optimizer.param_groups[0]["lr"]
+            means[f"time/{self.task.unit}_per_second"] = sums["count"] / sums["seconds"]
+            self.log.write(self.progress.step, means)
+
+    def _held_out(self) -> tuple[float, Mapping[str, float | str], dict[str, float]]:
+        self.task.eval()
+        with torch.no_grad(), mixed_precision(self.processes.device):
+            score, values = self.task.evaluate()
+        numbers = {name: value for name, value in values.items() if not isinstance(value, str)}
+        shown = [f"{name.removeprefix('eval/').removesuffix('/mean')} {value:.4g}" for name, value in numbers.items()]
+        notice(f"step {self.progress.step:,}/{self.steps:,}: {', '.join(shown)}")
+        return score, values, numbers
+
+    def _evaluate(self) -> None:
+        if not self.log:
+            return
+        state = self.progress
+        score, values, numbers = self._held_out()
+        self.log.write(state.step, values)
+        if state.best_score is None or score >= state.best_score:
+            state.best_score, state.best_metrics = score, {"step": state.step, **numbers}
+            state.best_weights = {name: t.to("cpu", copy=True) for name, t in self.task.model.state_dict().items()}
+            save_weights(self.options.out / MODEL_FILE, state.best_weights, self.task.header)
+        if state.step < self.steps:
+            save_checkpoint(self.checkpoint, self.task.model, self.optimizer, state)
+            self._record(finished=False)
+
+    def _stop(self) -> None:
+        """Leave the best model so far, without changing what a resumed run will choose."""
+        if not self.folder:
+            return
+        save_checkpoint(self.checkpoint, self.task.model, self.optimizer, self.progress)
+        score, _, numbers = self._held_out()
+        self._record(finished=False)
+        if self.progress.best_score is None or score > self.progress.best_score:
+            save_weights(self.options.out / MODEL_FILE, self.task.model.state_dict(), self.task.header)
+            self.folder.update(metrics={"step": self.progress.step, **numbers})
+
+    def _record(self, finished: bool) -> None:
+        assert self.folder
+        state = self.progress
+        self.folder.update(
+            finished=finished,
+            step=state.step,
+            steps=self.steps,
+            training_sentences=len(self.corpus),
+            training_seconds=round(state.seconds, 1),
+            metrics=state.best_metrics,
+        )
+
+
+@contextmanager
+def _deferred_signals() -> Iterator[list[int]]:
+    """Collect Ctrl-C and SIGTERM, so that the step can finish and be saved. A second Ctrl-C stops at once."""
+    received: list[int] = []
+
+    def handle(number: int, _frame: object) -> None:
+        if number == signal.SIGINT and received:
+            raise KeyboardInterrupt
+        received.append(number)
+
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, handle) for number in numbers}
+    try:
+        yield received
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

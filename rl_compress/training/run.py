@@ -1,0 +1,151 @@
+"""The run folder: its config, provenance, metrics and TensorBoard events."""
+
+import json
+import platform
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import torch
+import yaml
+
+from rl_compress import __version__
+from rl_compress.errors import RlcError
+from rl_compress.files import exclusive, write_text_atomically
+from rl_compress.training.config import Config, TrainingConfig, merged, read_config
+
+RUNS = Path("runs")
+CONFIG_FILE, INFO_FILE, METRICS_FILE = "config.yaml", "run.json", "metrics.jsonl"
+CHECKPOINT_FILE = "checkpoint.safetensors"
+WARM_START = "warm-start"
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How one invocation runs. None of it changes the result, so none of it is in the config."""
+
+    out: Path
+    resume: bool = False
+    device: str = "auto"
+    deadline: float | None = None  # on the clock of time.monotonic
+    trust_code: bool = False
+
+
+def new_run_folder(prefix: str) -> Path:
+    return RUNS / f"{prefix}-{time.strftime('%Y%m%d-%H%M%S')}"
+
+
+def read_info(folder: Path) -> dict[str, Any]:
+    """Empty where the folder is not a run."""
+    try:
+        return json.loads((folder / INFO_FILE).read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return {}
+
+
+def read_metrics(folder: Path) -> list[dict[str, float]]:
+    path = folder / METRICS_FILE
+    lines = path.read_text(encoding="utf-8").splitlines(keepends=True) if path.exists() else []
+    return [json.loads(line) for line in lines if line.endswith("\n")]  # a killed run may leave half a line
+
+
+def runs_newest_first(section: str) -> list[Path]:
+    """The runs of one trainer directly under runs/."""
+    found = [path for path in RUNS.glob(f"*/{INFO_FILE}") if read_info(path.parent).get("trainer") == section]
+    return [path.parent for path in sorted(found, key=lambda path: -path.stat().st_mtime)]
+
+
+def refuse_to_overwrite(options: RunOptions) -> None:
+    folder = options.out
+    occupied = folder.is_file() or (folder.exists() and any(folder.iterdir()))
+    if occupied and not options.resume:
+        raise RlcError(f"{folder} already exists; pass --resume to go on with it, or choose another --out")
+
+
+def resumed_config(asked: Config, stored: Config, folder: Path) -> Config:
+    """Files may have moved: their fingerprints are checked later. Any other change would make it another run."""
+    changes = {name: value for name, value in asked.model_dump(exclude_unset=True).items() if value not in (None, [])}
+    moved: dict[str, Any] = {
+        name: changes.pop(name) for name in ("data", "dev", "slm", "init", "teacher") if name in changes
+    }
+    before = stored.model_dump()
+    for name, value in merged(before, changes).items():
+        if value != before[name]:
+            raise RlcError(f"cannot resume {folder} with {name}={changes[name]}: it began with {before[name]}")
+    return stored.model_copy(update=moved)
+
+
+def hardware(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    return f"{platform.machine()} CPU, {torch.get_num_threads()} thread(s)"
+
+
+class Run:
+    """A run folder, held by the one process that writes to it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.info = read_info(folder)
+
+    @classmethod
+    @contextmanager
+    def locked(cls, folder: Path) -> Iterator["Run"]:
+        folder.mkdir(parents=True, exist_ok=True)
+        with exclusive(folder):
+            for abandoned in folder.glob("*.partial"):  # by a process that was killed
+                abandoned.unlink()
+            yield cls(folder)
+
+    def begin(self, config: TrainingConfig, fingerprints: Mapping[str, str], device: torch.device) -> None:
+        """Record what the run is made from or, on resuming, check that it is the same."""
+        for name, fingerprint in self.info.get("fingerprints", {}).items():
+            if fingerprints.get(name) != fingerprint:
+                raise RlcError(f"cannot resume {self.folder}: its {name} has changed since the run began")
+        self.write_config(config)
+        versions = {"rl-compress": __version__, "python": platform.python_version()}
+        versions |= {package: metadata.version(package) for package in ("torch", "numpy")}
+        self.update(versions=versions, hardware=hardware(device), fingerprints=fingerprints)
+
+    def write_config(self, config: TrainingConfig, *others: TrainingConfig, complete: bool = True) -> None:
+        """Unless `complete`, defaults are left out: those of the policy are not known yet."""
+        resolved = read_config(self.folder / CONFIG_FILE) if (self.folder / CONFIG_FILE).exists() else {}
+        resolved |= {
+            each.section: each.model_dump(mode="json", exclude_unset=not complete) for each in (config, *others)
+        }
+        write_text_atomically(self.folder / CONFIG_FILE, yaml.safe_dump(resolved, sort_keys=False))
+        self.update(trainer=config.section, finished=self.info.get("finished", False))
+
+    def update(self, **facts: Any) -> None:
+        self.info |= facts
+        write_text_atomically(self.folder / INFO_FILE, json.dumps(self.info, indent=1) + "\n")
+
+
+class MetricLog:
+    """Writes each value to metrics.jsonl and to TensorBoard. What was logged after `step` is forgotten."""
+
+    def __init__(self, folder: Path, step: int) -> None:
+        from torch.utils.tensorboard import SummaryWriter
+
+        self._path = folder / METRICS_FILE
+        earlier = [row for row in read_metrics(folder) if step and row["step"] <= step]
+        write_text_atomically(self._path, "".join(json.dumps(row) + "\n" for row in earlier))
+        self._events = SummaryWriter(str(folder / "tensorboard"), purge_step=step + 1 if step else 0, flush_secs=10)
+
+    def write(self, step: int, values: Mapping[str, float | str]) -> None:
+        numbers = {name: value for name, value in values.items() if not isinstance(value, str)}
+        for name, value in values.items():
+            if isinstance(value, str):
+                # Indented, so that TensorBoard shows users' text as it is and not as Markdown.
+                self._events.add_text(name, "\n".join(f"    {line}" for line in value.splitlines()), step)
+            else:
+                self._events.add_scalar(name, value, step)
+        with self._path.open("a", encoding="utf-8") as file:
+            file.write(json.dumps({"step": step} | {name: round(value, 6) for name, value in numbers.items()}) + "\n")
+
+    def close(self) -> None:
+        self._events.close()
