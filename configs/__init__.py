@@ -1,0 +1,1 @@
+"""Commented YAML configs, one per experiment."""

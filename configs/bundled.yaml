@@ -1,0 +1,25 @@
+# Rebuilds the bundled evaluator and policy. Their model cards give the commands.
+extends: cpu
+
+supervised:
+  network:
+    hidden_size: 128
+    word_size: 96
+    max_words: 24000
+    min_count: 5
+    dropout: 0.1
+    word_dropout: 0.08
+    reads_ratio: true
+  ratio_share: 0.35
+  epochs: 2
+  batch_size: 64
+  weight_decay: 0.05
+  evaluate_every: 1000
+
+reinforce:
+  reward: slm+syntax+structure+meaning+f1
+  weights: {slm: 0.1, syntax: 0.2, ratio: 0.5, structure: 1, meaning: 1, f1: 4}
+  ratio_share: 0.25
+  kl_weight: 0.05
+  max_steps: 600
+  evaluate_every: 100

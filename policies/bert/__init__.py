@@ -1,0 +1,1 @@
+"""Taggers over a Hugging Face encoder (Puzikov, 2021)."""

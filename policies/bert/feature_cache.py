@@ -1,0 +1,44 @@
+"""A frozen encoder's word features on disk, so that every epoch, and every head trained on it, reuses them."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from rl_compress.files import cache_dir
+from rl_compress.text.sentence import Sentence
+
+
+class FeatureCache:
+    def __init__(self, encoder: nn.Module, settings: str) -> None:
+        digest = hashlib.sha256(settings.encode())
+        for tensor in encoder.state_dict().values():
+            digest.update(tensor.cpu().numpy().tobytes())
+        self._path = cache_dir() / "features" / f"{digest.hexdigest()[:24]}.sqlite"
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+
+    def features(self, sentences: Sequence[Sentence], compute: Callable[[Sequence[Sentence]], Tensor]) -> Tensor:
+        """[sentences, tokens, width] on the CPU, at half precision's accuracy whether or not they were cached."""
+        keys = [hashlib.sha256("\n".join(sentence.tokens).encode()).digest() for sentence in sentences]
+        with closing(sqlite3.connect(self._path, timeout=120)) as database:
+            database.execute("PRAGMA synchronous = OFF")
+            database.execute("CREATE TABLE IF NOT EXISTS features (key BLOB PRIMARY KEY, value BLOB)")
+            rows = [database.execute("SELECT value FROM features WHERE key = ?", (key,)).fetchall() for key in keys]
+            stored = {index: row[0][0] for index, row in enumerate(rows) if row}
+            if missing := [index for index in range(len(keys)) if index not in stored]:
+                computed = compute([sentences[index] for index in missing]).half().cpu()
+                stored |= {
+                    i: row[: len(sentences[i])].numpy().tobytes() for i, row in zip(missing, computed, strict=True)
+                }
+                with database:
+                    database.executemany(
+                        "INSERT OR REPLACE INTO features VALUES (?, ?)", [(keys[i], stored[i]) for i in missing]
+                    )
+        unpadded = [
+            torch.frombuffer(bytearray(stored[i]), dtype=torch.half).view(len(s), -1) for i, s in enumerate(sentences)
+        ]
+        return pad_sequence(unpadded, batch_first=True).float()

@@ -1,0 +1,143 @@
+"""From one sentence's parse and its guards to a tree in which every selection obeys them."""
+
+from collections.abc import Iterable, Sequence
+from enum import Enum
+
+from rl_compress.policies.pruning import NO_PARENT, PruningTree
+from rl_compress.text.guards.grammar import grammar_needs, is_dropped_in_headlines
+from rl_compress.text.guards.leads import lead_words, needs_its_speaker
+from rl_compress.text.guards.meaning import meaning_needs
+from rl_compress.text.guards.needs import Need
+from rl_compress.text.guards.wholes import name_runs, whole_needs
+from rl_compress.text.guards.word_lists import WordLists
+from rl_compress.text.sentence import NO_HEAD, Sentence
+from rl_compress.text.tree import is_word
+
+
+class Style(Enum):
+    """Each gives up more than the one before, and is used only where that one cannot meet the length."""
+
+    FULL = 1
+    PLAIN = 2  # without what merely reads better: soft needs, and naming a neutral speaker
+    HEADLINE = 3  # also without articles, some auxiliaries, quotation marks and the closing stop
+
+
+class GuardedSentence:
+    """A sentence of one tree, under all the guards. `forced` are tokens that must stay."""
+
+    def __init__(self, sentence: Sentence, forced: Sequence[int], lists: WordLists) -> None:
+        self.sentence, self.forced, self._lists = sentence, forced, lists
+        self._needs = [*grammar_needs(sentence, lists), *whole_needs(sentence, lists), *meaning_needs(sentence, lists)]
+
+    def tree(self, style: Style) -> PruningTree:
+        sentence, needs = self.sentence, self._needs
+        leads = lead_words(sentence, self._lists)
+        if style == Style.FULL:
+            leads = [lead for lead in leads if lead in sentence.roots or not needs_its_speaker(sentence, lead)]
+        else:
+            needs = [need for need in needs if not need.soft]
+        if style == Style.HEADLINE:
+            needs = [need for need in needs if not is_dropped_in_headlines(sentence, need, self._lists)]
+        tree = guarded_tree(sentence, needs, leads, self._lists)
+        tree.force(index for index in self.forced if index in tree.parents)
+        return tree
+
+
+def guarded_tree(sentence: Sentence, needs: Iterable[Need], leads: Sequence[int], lists: WordLists) -> PruningTree:
+    """The nodes are the words, and the root whatever it is. Punctuation follows from them afterwards."""
+    nodes = {index for index, head in enumerate(sentence.heads) if head == NO_HEAD or is_word(sentence, index)}
+    tree = PruningTree({index: _word_above(sentence, index, nodes) for index in sorted(nodes)})
+    tree.leads = {lead: 0.0 for lead in leads if lead in nodes}
+    _rehang_conjuncts(sentence, tree)
+    _rehang_names(sentence, tree, lists)
+    tree.links |= {
+        i for i in nodes if sentence.deps[i] == "mark" and sentence.words[i] == "that" and tree.parents[i] in leads
+    }
+    tree.links -= {link for link in tree.links if tree.parents[link] == NO_PARENT}
+    for need in needs:
+        if need.word in nodes and need.needed in nodes:
+            _impose(tree, need.word, need.needed)
+    return tree
+
+
+def _word_above(sentence: Sentence, index: int, nodes: set[int]) -> int:
+    head = sentence.heads[index]
+    while head != NO_HEAD and head not in nodes:
+        head = sentence.heads[head]
+    return NO_PARENT if head == NO_HEAD else head
+
+
+def _rehang(tree: PruningTree, node: int, parent: int) -> None:
+    if node in tree.parents and parent in tree.parents and node not in tree.path(parent):
+        tree.parents[node] = parent
+
+
+def _rehang_conjuncts(sentence: Sentence, tree: PruningTree) -> None:
+    """ "And" goes with what follows it, and "A, B and C" may become "A and C" but not "A, B"."""
+    for index in list(tree.parents):
+        head = sentence.heads[index]
+        if sentence.deps[index] != "cc" or head not in tree.parents or index < head:
+            continue
+        last = next((c for c in sentence.children[head] if c > index and sentence.deps[c] == "conj"), None)
+        if last not in tree.parents:
+            # The parser missed the conjunct. The next phrase will do, so that "and" never ends the output.
+            after = next((i for i in range(index + 1, len(sentence)) if i in tree.parents), None)
+            path = tree.path(after) if after is not None else []
+            if phrase := [node for node in path if node > index and index not in path]:
+                _rehang(tree, index, phrase[-1])
+                tree.required.add(index)
+            continue
+        assert last is not None
+        _rehang(tree, index, last)
+        tree.links.add(index)
+        tree.required.add(index)
+        middle = []
+        while sentence.deps[head] == "conj" and not any(
+            sentence.deps[c] == "cc" for c in sentence.children[sentence.heads[head]]
+        ):
+            middle.append(head)
+            head = sentence.heads[head]
+        _rehang(tree, last, head)
+        for conjunct in middle:
+            _rehang(tree, conjunct, last)
+
+
+def _rehang_names(sentence: Sentence, tree: PruningTree, lists: WordLists) -> None:
+    """The parser hangs all of "former Leeds striker" on the surname; here it hangs on "striker", and goes with it."""
+    runs = name_runs(sentence, lists)
+    for run in runs:
+        tops = [index for index in run if sentence.heads[index] not in run]
+        for top in tops[:-1]:
+            if tree.parents[top] != NO_PARENT:
+                _rehang(tree, top, tops[-1])
+    for run in runs:
+        name = run[-1]
+        before = [node for node in sentence.children[name] if node < run.start and tree.parents.get(node) == name]
+        roles = [node for node in before if sentence.tags[node].startswith("NN") and sentence.deps[node] != "poss"]
+        for node in before if roles else ():
+            if node < roles[-1]:
+                _rehang(tree, node, roles[-1])
+
+
+def _impose(tree: PruningTree, word: int, needed: int) -> None:
+    """Make every selection that holds `word` hold `needed`.
+
+    Exact where one is above the other, or where they are siblings. Otherwise it errs towards keeping: `needed` stays
+    whenever their common ancestor does.
+    """
+    if word == needed:
+        return
+    if tree.parents[needed] == word:
+        tree.required.add(needed)
+        return
+    are_siblings = tree.parents[word] == tree.parents[needed] != NO_PARENT
+    if are_siblings and not {word, needed} & tree.links and word not in tree.required:
+        tree.parents[word] = needed
+        tree.leads.pop(word, None)
+        return
+    up, down = tree.path(word), tree.path(needed)
+    common = next(node for node in up if node in down)
+    tree.required.update(down[: down.index(common)])
+    for node in up[: up.index(common)]:
+        if word not in tree.links:
+            tree.leads.pop(node, None)

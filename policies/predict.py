@@ -1,0 +1,58 @@
+"""Running a policy over any number of sentences."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from rl_compress.data.batching import map_by_length
+from rl_compress.data.corpus import Example
+from rl_compress.data.vocabulary import pad
+from rl_compress.errors import RlcError
+from rl_compress.policies.base import Policy
+from rl_compress.text.sentence import Mask, Sentence
+from rl_compress.training.device import mixed_precision
+
+
+def threshold_masks(policy: Policy, sentences: Sequence[Sentence], ratios: Sequence[float] | None = None) -> list[Mask]:
+    return _per_token(policy, policy.decide, sentences, ratios)
+
+
+def held_out_masks(policy: Policy, examples: Sequence[Example]) -> list[Mask]:
+    """As `threshold_masks`, but an oracle is shown the first reference."""
+    sentences = [example.sentence for example in examples]
+    if not policy.is_oracle:
+        return threshold_masks(policy, sentences)
+    if not all(example.references for example in examples):
+        raise RlcError("this policy is an oracle that reads the reference, so every sentence needs one")
+    gold = {id(example.sentence): example.references[0].mask for example in examples}
+
+    def decide(batch: Sequence[Sentence], ratios: Tensor) -> Tensor:
+        history = pad([gold[id(sentence)] for sentence in batch], policy.device, bool)
+        return policy.logits_along(batch, ratios, history[:, None])[:, 0] >= policy.cutoff
+
+    return _per_token(policy, decide, sentences, None)
+
+
+def keep_logits(
+    policy: Policy, sentences: Sequence[Sentence], ratios: Sequence[float] | None = None
+) -> list[list[float]]:
+    return _per_token(policy, policy, sentences, ratios)
+
+
+@torch.no_grad()
+def _per_token(
+    policy: Policy,
+    method: Callable[[Sequence[Sentence], Tensor], Tensor],
+    sentences: Sequence[Sentence],
+    ratios: Sequence[float] | None,
+) -> list[Any]:
+    def run(indices: list[int]) -> list[list[Any]]:
+        batch = [sentences[index] for index in indices]
+        asked = torch.tensor([ratios[index] if ratios else 0.0 for index in indices], device=policy.device)
+        with mixed_precision(policy.device):
+            rows = method(batch, asked).tolist()
+        return [row[: len(sentence)] for row, sentence in zip(rows, batch, strict=True)]
+
+    return map_by_length(run, [len(sentence) for sentence in sentences])

@@ -1,0 +1,45 @@
+"""What a caller asks of a compression, and what comes back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from rl_compress.errors import RlcError
+from rl_compress.text.rebuild import rebuild
+from rl_compress.text.sentence import Mask, Sentence
+
+Status = Literal["ok", "unchanged", "cannot_fit", "unsupported", "error"]
+
+
+@dataclass(frozen=True)
+class Request:
+    ratio: float | None = None  # share of tokens to keep
+    max_words: int | None = None
+    max_chars: int | None = None
+    keep: Sequence[str] = ()
+    split: bool = True  # compress each sentence of a record by itself
+
+    def __post_init__(self) -> None:
+        if self.ratio is not None and not 0 < self.ratio <= 1:
+            raise RlcError(f"the ratio must be above 0 and at most 1, not {self.ratio}")
+        for name, limit in (("max_words", self.max_words), ("max_chars", self.max_chars)):
+            if limit is not None and limit < 1:
+                raise RlcError(f"{name} must be 1 or more, not {limit}")
+
+    @property
+    def has_limit(self) -> bool:
+        return self.max_words is not None or self.max_chars is not None
+
+    def room(self, text: str) -> float:
+        """The tighter limit as a share of the text's size: 1 or more where the text fits."""
+        words = (self.max_words or float("inf")) / max(1, len(text.split()))
+        return min(words, (self.max_chars or float("inf")) / max(1, len(text)))
+
+    def fits(self, sentence: Sentence, mask: Mask) -> bool:
+        return not self.has_limit or self.room(rebuild(sentence, mask).text) >= 1
+
+
+class System(Protocol):
+    """Any compressor, learned or not."""
+
+    def __call__(self, sentences: Sequence[Sentence], request: Request) -> list[Mask]: ...

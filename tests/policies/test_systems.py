@@ -1,0 +1,169 @@
+"""Every learned system: it fits a toy task, is saved whole, and is not swayed by padding."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+
+from rl_compress.policies.bert.pieces import WordPieces
+from rl_compress.policies.predict import keep_logits
+from rl_compress.policies.registry import POLICIES, load_policy, new_policy
+from rl_compress.training.weights import MODEL_FILE, read_tensors
+
+from support import REPOSITORY, refusal, rlc, run_info, sentence_of, settings, toy_examples
+
+LEARNED = [name for name in POLICIES if name not in ("ilp", "bert")]
+SENTENCES = [example.sentence for example in toy_examples(8, seed=1)]
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    """A tiny BERT whose vocabulary splits the toy nouns in two."""
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+    from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+    folder = tmp_path_factory.mktemp("encoder")
+    pieces = "[PAD] [UNK] [CLS] [SEP] red big old cat dog owl ##s see chase like now often".split()
+    tokenizer = Tokenizer(models.WordPiece({piece: number for number, piece in enumerate(pieces)}, unk_token="[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="[UNK]").save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
+    BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=24, **sizes)).save_pretrained(folder)
+    return folder
+
+
+def train(name, toy, encoder, out="run", **changes):
+    network = {"network__encoder": encoder} if name.startswith("bert") else {"network__hidden_size": 16}
+    values = {"max_steps": 60, "epochs": 20, "batch_size": 16, "learning_rate": 0.02} | network | changes
+    rlc("train-supervised", "--policy", name, "--data", toy, "--out", out, *settings(**values))
+    return Path(out)
+
+
+@pytest.mark.parametrize("name", LEARNED)
+def test_it_fits_a_toy_task(name, toy, encoder):
+    run = train(name, toy, encoder)
+    assert run_info(run)["metrics"]["eval/f1"] > 0.97
+    policy = load_policy(run).policy
+    for together, sentence in zip(keep_logits(policy, SENTENCES), SENTENCES, strict=True):
+        assert together == pytest.approx(keep_logits(policy, [sentence])[0], abs=1e-4)
+    if name != "bert-bi-tf":
+        assert (
+            rlc("compress", "--model", run, "--decoder", "threshold", "big cats chase old dogs now").stdout
+            == "cats chase dogs\n"
+        )
+
+
+@pytest.mark.parametrize("name", ["lstm-par-pres", "slahan", "bert-tri"])
+def test_history_is_read_the_same_way_in_sampling_and_in_training(name, toy_corpus, encoder):
+    torch.manual_seed(0)
+    policy = new_policy(name, {"encoder": str(encoder)} if "bert" in name else {}, toy_corpus).policy.eval()
+    ratios, longest = torch.zeros(len(SENTENCES)), max(map(len, SENTENCES))
+    rollout = policy.rollout(SENTENCES, ratios, torch.randn(len(SENTENCES), 3, longest))
+    assert torch.allclose(rollout.logits, policy.logits_along(SENTENCES, ratios, rollout.masks), atol=1e-5)
+    assert not torch.allclose(rollout.logits[:, 0], rollout.logits[:, 1])
+
+
+def test_a_wide_beam_finds_the_likeliest_mask(toy_corpus):
+    torch.manual_seed(1)
+    policy = new_policy("lstm-par-pres", {}, toy_corpus).policy.eval()
+    for parameter in policy.parameters():
+        parameter.data *= 6
+    sentence = next(sentence for sentence in SENTENCES if len(sentence) == 6)
+    masks = (torch.arange(64)[:, None] >> torch.arange(6) & 1).bool()[None]
+    logits = policy.logits_along([sentence], torch.zeros(1), masks)
+    likeliest = torch.nn.functional.logsigmoid(torch.where(masks, logits, -logits)).sum(-1).argmax()
+    assert policy.beam_search([sentence, max(SENTENCES, key=len)], 64)[0, :6].tolist() == masks[0, likeliest].tolist()
+
+
+def test_a_bert_run_needs_no_encoder_and_windows_long_text(toy, encoder):
+    shutil.copytree(encoder, "copy")
+    run = train("bert", toy, "copy")
+    shutil.rmtree("copy")
+    long = sentence_of(" ".join(["big/JJ/dep/-1"] + ["cats/NNS/dep/0", "old/JJ/dep/0"] * 40))
+    policy = load_policy(run).policy
+    assert len(keep_logits(policy, [long])[0]) == len(long)
+    windows = WordPieces(policy.assets["tokenizer"], 1, 22).windows([SENTENCES[0], long])
+    assert max(map(len, windows.pieces)) == 22
+    assert [windows.pieces[window][place] for window, place in windows.words[1]] == [5] + [7, 6] * 40  # first pieces
+
+
+def test_the_oracle_is_marked_and_cannot_compress(toy, encoder):
+    train("bert-bi", toy, encoder, "bi", max_steps=5)
+    rlc("train-supervised", "--policy", "bert-bi-tf", "--init", "bi", "--data", toy, "--out", "tf", *settings(epochs=0))
+    assert "oracle" in refusal("compress", "--model", "tf", "Cats sleep.")
+    assert "tf (oracle)" in rlc("evaluate", "--model", "tf", "--data", toy).stdout
+
+
+def test_history_heads_leave_a_cached_encoder_alone(toy, encoder):
+    tuned = train("bert-uni", toy, encoder, "uni")
+    head = train("bert-bi", toy, tuned, "bi", network__frozen_layers="all")
+    assert run_info(head)["metrics"]["eval/f1"] > 0.97
+    before, after = (read_tensors(run / MODEL_FILE) for run in (tuned, head))
+    assert all(torch.equal(before[name], after[name]) for name in before if name.startswith("encoder."))
+
+
+def test_frozen_lower_layers(toy_corpus, encoder):
+    policy = new_policy("bert", {"encoder": str(encoder), "frozen_layers": 1}, toy_corpus).policy
+    trained = {name.split(".")[2] for name, parameter in policy.encoder.named_parameters() if parameter.requires_grad}
+    assert trained == {"1"}
+
+
+@pytest.mark.parametrize("name", ["bert", "bert-tri"])
+def test_bert_learns_from_a_reward(name, toy, encoder):
+    values = settings(
+        network__encoder=encoder, max_steps=60, learning_rate=0.005, kl_weight=0, batch_size=16, entropy_weight=0.05
+    )
+    rlc("train-policy", "--policy", name, "--init", "random", "--reward", "f1", "--data", toy, "--out", "run", *values)
+    assert run_info(Path("run"))["metrics"]["eval/f1"] > 0.95
+
+
+def test_word_vectors_start_the_embedding(toy_corpus):
+    Path("glove.txt").write_text("Cats 1 0 0\ndogs 2 0 0\nunseen 0 0 1\n")
+    policy = new_policy("wang", {"vectors": "glove.txt", "word_size": 3}, toy_corpus).policy
+    cats, dogs = (policy.embedding.words.weight[policy.vocabulary.words.index(word)] for word in ("cats", "dogs"))
+    assert cats[0] > 0
+    assert torch.allclose(dogs, 2 * cats)
+
+
+def test_the_example_plug_ins_work_from_another_folder(toy, toy_slm):
+    shutil.copytree(REPOSITORY / "examples", "mine")
+    policy, reward = "mine/window_policy.py:WindowPolicy", "slm+mine.short_words_reward:ShortWords"
+    rlc(
+        "train-policy",
+        "--config",
+        "demo",
+        "--policy",
+        policy,
+        "--reward",
+        reward,
+        "--slm",
+        toy_slm,
+        "--data",
+        toy,
+        "--out",
+        "run",
+        *settings(max_steps=4),
+    )
+    assert "rewards/ShortWords/mean" in Path("run/metrics.jsonl").read_text()
+    assert "--trust-code" in refusal("compress", "--model", "run", "Cats sleep.")
+    result = rlc(
+        "evaluate", "--model", "run", "--trust-code", "--decoder", "threshold", "--data", toy, "--format", "json"
+    )
+    assert json.loads(result.stdout)["f1"] > 0.9
+
+
+def test_int8_agrees_with_the_plain_encoder(toy, encoder):
+    arguments = [
+        "compress",
+        "--model",
+        train("bert", toy, encoder),
+        "--decoder",
+        "threshold",
+        *(s.text for s in SENTENCES),
+    ]
+    assert rlc(*arguments, "--int8").stdout == rlc(*arguments).stdout
+    assert "for BERT taggers" in refusal("compress", "--int8", "Cats sleep.")
