@@ -1,0 +1,35 @@
+"""How often the bundled policy falsifies a hard sentence, at several lengths.
+
+hard_sentences.tsv was written and labelled by a model, after the guards. An output is false if it matches a row's
+`claim` and not its `qualifier`. With --show, every output is printed for reading.
+"""
+
+import csv
+import re
+import sys
+from pathlib import Path
+
+import rl_compress
+
+LENGTHS = [{}, {"ratio": 0.3}, {"ratio": 0.6}, {"max_words": 6}, {"max_chars": 60}]
+
+
+def main():
+    with Path(__file__).with_name("hard_sentences.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    for decoder, lengths in (("tree", LENGTHS), ("threshold", [{}])):
+        compressor, false = rl_compress.load(decoder=decoder), 0
+        for length in lengths:
+            for row, result in zip(rows, compressor.compress([row["text"] for row in rows], **length), strict=True):
+                states, qualifies = (
+                    re.search(row[part], result.text, re.IGNORECASE) for part in ("claim", "qualifier")
+                )
+                is_false = bool(states and not qualifies)
+                false += is_false
+                if (is_false and decoder == "tree") or "--show" in sys.argv:
+                    print("FALSE" if is_false else "     ", decoder, length, result.text)
+        print(f"{decoder}: {false} of {len(rows) * len(lengths)} outputs are false")
+
+
+if __name__ == "__main__":
+    main()

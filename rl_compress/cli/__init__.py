@@ -1,0 +1,68 @@
+"""The `rlc` command. Modules here import torch and spaCy only inside a command, so that `--help` answers at once."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from rl_compress import __version__
+from rl_compress.cli.audit import audit
+from rl_compress.cli.compare import compare
+from rl_compress.cli.compress import compress
+from rl_compress.cli.evaluate import evaluate
+from rl_compress.cli.fetch import fetch
+from rl_compress.cli.prepare import prepare
+from rl_compress.cli.pretrain_slm import pretrain_slm
+from rl_compress.cli.ratings import ratings
+from rl_compress.cli.score import score
+from rl_compress.cli.train_policy import train_policy
+from rl_compress.cli.train_supervised import train_supervised
+from rl_compress.errors import RlcError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except RlcError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            # The reader has what it wanted. Python would complain when it flushes on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except OSError as error:
+            cause = error.strerror or str(error)
+            raise click.ClickException(f"{error.filename}: {cause}" if error.filename else cause) from error
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        compress,
+        fetch,
+        prepare,
+        pretrain_slm,
+        train_supervised,
+        train_policy,
+        score,
+        evaluate,
+        compare,
+        audit,
+        ratings,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, prog_name="rl-compress")
+def rlc() -> None:
+    """Shorten sentences by deleting words; train and compare the compressors that do it."""
+
+
+def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
+    rlc(prog_name="rlc")

@@ -1,0 +1,27 @@
+from typing import Any
+
+import click
+
+from rl_compress.cli.training import training, training_options
+
+
+@click.command("train-policy")
+@click.option(
+    "--reward",
+    metavar="TERM[+TERM]",
+    help="slm (R_SLM + R_CR), lm, syntax, structure, meaning, f1, ratio, hf:NAME or file.py:Name.  [default: slm]",
+)
+@click.option("--policy", metavar="NAME", help="A built-in policy, or file.py:Name.  [default: birnn]")
+@click.option("--slm", metavar="RUN", help="The evaluator.  [default: the newest under runs/, else bundled]")
+@training_options
+def train_policy(**arguments: Any) -> None:
+    """Train a policy with REINFORCE.
+
+    Without --init, a warm start is trained first: on the references if the data has any, else on the labels of
+    the dependency-tree ILP. `--init random` goes without.
+    """
+    from rl_compress.policies import train_policy as trainer
+    from rl_compress.policies.reinforce import ReinforceConfig
+
+    with training(ReinforceConfig, "policy", **arguments) as job:
+        trainer.train_policy(job.config, job.options, job.sections.get("supervised", {}))

@@ -1,0 +1,1 @@
+"""Metrics, error detection, comparison, reports and rating sheets."""

@@ -1,0 +1,70 @@
+"""Tables of text, rendered for a terminal, Markdown, LaTeX or CSV."""
+
+import csv
+import io
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LATEX = str.maketrans(
+    {char: f"\\{char}" for char in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
+
+
+@dataclass(frozen=True)
+class TextTable:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def render(self, format_name: str) -> str:
+        return {"table": self._terminal, "markdown": self._markdown, "latex": self._latex}[format_name]()
+
+    def _terminal(self) -> str:
+        from rich import box
+        from rich.console import Console
+        from rich.table import Table
+        from rich.text import Text
+
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+        for number, name in enumerate(self.header):
+            table.add_column(Text(name), justify="right" if number else "left", overflow="fold")
+        for row in self.rows:
+            table.add_row(*map(Text, row))
+        buffer = io.StringIO()
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 400
+        Console(file=buffer, width=width).print(table)
+        return "\n".join([self.title, *(line.rstrip() for line in buffer.getvalue().splitlines())]) + "\n"
+
+    def _markdown(self) -> str:
+        def line(cells: Sequence[str]) -> str:
+            return "| " + " | ".join(re.sub(r"([\\|`*<])", r"\\\1", cell) for cell in cells) + " |"
+
+        lines = [line(self.header), "|---" * len(self.header) + "|", *map(line, self.rows)]
+        return (f"{self.title}\n\n" if self.title else "") + "\n".join(lines) + "\n"
+
+    def _latex(self) -> str:
+        def line(cells: Sequence[str]) -> str:
+            return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
+
+        start = rf"\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}"
+        body = [r"\hline", line(self.header), r"\hline", *map(line, self.rows), r"\hline"]
+        return "\n".join([f"% {self.title}", start, *body, r"\end{tabular}"]) + "\n"
+
+
+def as_text_cell(text: str) -> str:
+    """A spreadsheet would otherwise run a cell that starts like a formula."""
+    return "'" + text if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
+
+
+def csv_text(rows: Sequence[Sequence[object]]) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(
+        [as_text_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return buffer.getvalue()

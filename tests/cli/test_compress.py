@@ -1,0 +1,143 @@
+import csv
+import io
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from rl_compress.cli import compress, compress_job
+from rl_compress.policies import systems
+
+from support import RLC, json_lines, refusal, rlc
+
+LONG = (
+    "The city council, which met on Tuesday, voted to close the old river bridge for repairs despite loud objections."
+)
+GERMAN = "Die Regierung hat am Montag ein neues Gesetz beschlossen."
+
+
+def test_one_line_out_for_each_line_in():
+    result = rlc("compress", input=f"{LONG}\n\n{GERMAN}\nx = f(y);\n")
+    first, *rest = result.stdout.split("\n")
+    assert "council" in first
+    assert len(first) < 0.8 * len(LONG)
+    assert rest == ["", GERMAN, "x = f(y);", ""]
+    assert result.stderr == "4 records: 1 ok, 1 unchanged, 2 unsupported\n"
+
+
+def test_json_lines_keep_the_records_own_fields():
+    Path("in.jsonl").write_text(json.dumps({"id": 7, "text": LONG, "compression": "mine", "status": "draft"}))
+    [row] = json_lines(rlc("compress", "--input", "in.jsonl").stdout)
+    assert (row["id"], row["input_compression"], row["input_status"], row["status"]) == (7, "mine", "draft", "ok")
+    assert "".join(LONG[start:end] for start, end in row["spans"]).replace(" ", "") == row["compression"].replace(
+        " ", ""
+    )
+
+
+def test_a_csv_comes_back_whole():
+    rows = [["Status", "Text", "n", "n"], ["new", LONG, "007", "a;b"], ["", "", "2", 'two\n"lines"']]
+    with Path("in.csv").open("w", newline="") as file:
+        csv.writer(file, delimiter=";").writerows(rows)
+    rlc("compress", "--input", "in.csv", "--output", "out.csv")
+    written = list(csv.reader(io.StringIO(Path("out.csv").read_bytes().decode(), newline=""), delimiter=";"))
+    assert [row[:4] for row in written] == rows
+    assert written[0][4:] == ["compression", "ratio", "rlc_status"]
+    assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.csv"]
+    assert "also an input" in refusal("compress", "--input", "in.csv", "--output", "./in.csv")
+
+
+def test_the_diff_shows_the_whole_source():
+    shown = rlc("compress", "--format", "diff", LONG).stdout
+    assert "[-" in shown
+    assert shown.replace("[-", "").replace("-]", "") == LONG + "\n"
+
+
+def test_keep_outranks_length_and_strict_says_so():
+    Path("terms.txt").write_text("objections\n\nnot in the text\n")
+    arguments = [
+        "compress",
+        "--max-words",
+        4,
+        "--keep",
+        "Tuesday",
+        "--keep-file",
+        "terms.txt",
+        "--format",
+        "jsonl",
+        LONG,
+    ]
+    [row] = json_lines(rlc(*arguments).stdout)
+    assert row["status"] == "cannot_fit"
+    assert "on Tuesday" in row["compression"]
+    assert "despite objections" in row["compression"]
+    rlc(*arguments, "--strict", code=1)
+
+
+def test_the_threshold_decoder_refuses_what_it_cannot_honour():
+    assert "tree decoder" in refusal("compress", "--decoder", "threshold", "--max-words", 5, LONG)
+
+
+def test_one_bad_record_does_not_lose_the_others(monkeypatch):
+    real = systems.decode_tree
+    monkeypatch.setattr(
+        systems, "decode_tree", lambda record, *rest: 1 / 0 if "poison" in record.text else real(record, *rest)
+    )
+    good = json.dumps({"text": LONG}).encode()
+    Path("in.jsonl").write_bytes(
+        b"\n".join([good, b"{broken", b'{"text": "caf\xe9"}', b'{"text": "It is the poison."}', good])
+    )
+    result = rlc("compress", "--input", "in.jsonl")
+    assert [row["status"] for row in json_lines(result.stdout)] == ["ok", "error", "error", "error", "ok"]
+    assert "in.jsonl, line 2: not valid JSON" in result.stderr
+    assert "in.jsonl, line 3: not valid utf-8" in result.stderr
+
+
+def test_a_killed_job_resumes_and_never_looks_complete(monkeypatch):
+    Path("in.txt").write_text("".join(f"{LONG[:-1]} from {number} drivers.\n" for number in range(9)))
+    rlc("compress", "--input", "in.txt", "--output", "whole.txt")
+    monkeypatch.setattr(compress, "BATCH_RECORDS", 2)
+    real, lines = compress_job.CompressJob.__call__, []
+
+    def die_once_at_line_five(job, records):
+        lines.extend(record.line for record in records)
+        if lines.count(5) == 1 and lines[-1] == 6:
+            raise KeyboardInterrupt
+        return real(job, records)
+
+    monkeypatch.setattr(compress_job.CompressJob, "__call__", die_once_at_line_five)
+    rlc("compress", "--input", "in.txt", "--output", "out.txt", code=1)
+    assert not Path("out.txt").exists()
+    with Path("out.txt.partial").open("a") as partial:
+        partial.write("half a li")
+    assert "9 records: 9 ok" in rlc("compress", "--input", "in.txt", "--output", "out.txt").stderr
+    assert lines == [1, 2, 3, 4, 5, 6, 5, 6, 7, 8, 9]
+    assert Path("out.txt").read_text() == Path("whole.txt").read_text()
+
+
+def test_workers_agree_with_one_process(monkeypatch):
+    monkeypatch.setattr(compress, "BATCH_RECORDS", 3)
+    Path("in.txt").write_text(
+        "".join(f"{number} members of the board, which met today, have resigned.\n" for number in range(20))
+    )
+    assert rlc("compress", "--input", "in.txt", "--workers", 2).stdout == rlc("compress", "--input", "in.txt").stdout
+
+
+def test_a_slow_pipe_is_answered_in_utf_8_and_a_closed_one_is_quiet():
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*RLC, "compress"], env=ascii_locale, bufsize=0, **pipes) as process:
+        process.stdin.write("The café closed.\n".encode())
+        assert process.stdout.readline().decode() == "The café closed.\n"
+        process.stdout.close()
+        process.stdin.write(b"The bar opened.\n")
+        assert process.wait(60) == 0
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize("text", [" ".join([LONG] * 60), "word after word " * 400, "(" * 5000 + " It is the end."])
+def test_long_records(text):
+    [row] = json_lines(rlc("compress", "--format", "jsonl", "--max-chars", 600, text).stdout)
+    assert row["compression"]
+    assert len(row["compression"]) <= 600 or row["status"] == "cannot_fit"

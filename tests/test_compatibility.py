@@ -1,0 +1,51 @@
+"""What users stored must open in every later release. Add a folder for each new format; never change an old one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+
+from rl_compress.data import corpus as corpora
+from rl_compress.lm.evaluator import Evaluator
+from rl_compress.policies.predict import keep_logits
+from rl_compress.policies.registry import load_policy
+from rl_compress.training import weights
+
+from support import rlc, run_info
+
+STORED = Path(__file__).parent / "stored"
+FORMATS = sorted(STORED.glob("format-*"))
+
+
+def outputs(folder):
+    examples = list(corpora.Corpus.open(folder / "corpus"))
+    sentence = examples[0].sentence
+    everything = torch.ones(1, 1, len(sentence), dtype=torch.bool)
+    return {
+        "examples": [
+            [e.sentence.tokens, e.sentence.tags, e.sentence.deps, e.sentence.heads, e.references[0].mask]
+            for e in examples
+        ],
+        "logits": keep_logits(load_policy(folder / "policy").policy, [sentence])[0],
+        "slm": Evaluator.load(folder / "slm").fluency([sentence], everything).words.item(),
+    }
+
+
+def test_the_current_formats_are_stored():
+    assert FORMATS[-1].name == f"format-{max(weights.FORMAT_VERSION, corpora.FORMAT_VERSION)}"
+
+
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_stored_files_give_the_same_outputs(folder):
+    expected, found = json.loads((folder / "expected.json").read_text()), outputs(folder)
+    assert found["examples"] == expected["examples"]
+    assert [*found["logits"], found["slm"]] == pytest.approx([*expected["logits"], expected["slm"]], abs=1e-4)
+
+
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_a_stored_run_resumes(folder):
+    shutil.copytree(folder, ".", dirs_exist_ok=True)
+    assert "from step 1" in rlc("train-policy", "--resume", "--out", "policy").stderr
+    assert run_info(Path("policy"))["finished"]
