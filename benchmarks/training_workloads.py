@@ -142,7 +142,7 @@ def _padded_loss(model, examples):
 
 
 def _flops_per_token(model, dev):
-    """Six for each weight that a real token meets, forward and backward. A softmax tail counts as often as it is used."""
+    """Six for each weight that a real token meets, forward and backward. A softmax tail counts when it is used."""
     ids = model.vocabulary.encode([each.sentence for each in dev], CPU)
     classes, edges = model.word_classes(ids)[ids.present], [*model.settings.softmax_cutoffs, math.inf]
     shares = {

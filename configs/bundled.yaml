@@ -18,8 +18,12 @@ supervised:
 
 reinforce:
   reward: slm+syntax+structure+meaning+f1
-  weights: {slm: 0.1, syntax: 0.2, ratio: 0.5, structure: 1, meaning: 1, f1: 4}
+  weights: {slm: 0.1, syntax: 0.2, ratio: 0.3, structure: 1, meaning: 1, f1: 8}
+  target_ratio: 0.42
   ratio_share: 0.25
-  kl_weight: 0.05
-  max_steps: 600
+  kl_weight: 0.15
+  max_steps: 700
+  batch_size: 48
+  samples: 6
+  learning_rate: 2.0e-4
   evaluate_every: 100

@@ -57,8 +57,9 @@ experiment:
       trainer: supervised
       settings: &head
         policy: bert-bi
-        epochs: 1
-        learning_rate: 2.0e-3
+        epochs: 2
+        max_sentences: 8000
+        learning_rate: 1.0e-3
         dev_sentences: 500
         network: {encoder: "@bert-uni", frozen_layers: all, threshold: 0.4}
     bert-tri: {trainer: supervised, settings: {<<: *head, policy: bert-tri}}
@@ -77,14 +78,20 @@ experiment:
         dev_sentences: 500
     bert-bi-reinforce:
       trainer: reinforce
-      settings: {slm: runs/slm, init: "@bert-bi", learning_rate: 3.0e-4, max_steps: 100, dev_sentences: 500}
+      settings:
+        slm: runs/slm
+        init: "@bert-bi"
+        learning_rate: 3.0e-4
+        max_steps: 100
+        max_sentences: 8000
+        dev_sentences: 500
     bert-base:
       trainer: supervised
       settings:
         policy: bert-uni
         epochs: 1
         batch_size: 16
-        max_sentences: 2400
-        dev_sentences: 100
+        max_sentences: 1200
+        dev_sentences: 50
         learning_rate: 1.5e-4
         network: {frozen_layers: 6, threshold: 0.4}

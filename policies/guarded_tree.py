@@ -18,8 +18,8 @@ class Style(Enum):
     """Each gives up more than the one before, and is used only where that one cannot meet the length."""
 
     FULL = 1
-    PLAIN = 2  # without what merely reads better: soft needs, and naming a neutral speaker
-    HEADLINE = 3  # also without articles, some auxiliaries, quotation marks and the closing stop
+    PLAIN = 2  # without the soft needs, which merely read better
+    HEADLINE = 3  # also without articles, some auxiliaries, the closing stop, and the name behind a quoted "he"
 
 
 class GuardedSentence:
@@ -32,9 +32,9 @@ class GuardedSentence:
     def tree(self, style: Style) -> PruningTree:
         sentence, needs = self.sentence, self._needs
         leads = lead_words(sentence, self._lists)
-        if style == Style.FULL:
+        if style != Style.HEADLINE:
             leads = [lead for lead in leads if lead in sentence.roots or not needs_its_speaker(sentence, lead)]
-        else:
+        if style != Style.FULL:
             needs = [need for need in needs if not need.soft]
         if style == Style.HEADLINE:
             needs = [need for need in needs if not is_dropped_in_headlines(sentence, need, self._lists)]
@@ -54,9 +54,10 @@ def guarded_tree(sentence: Sentence, needs: Iterable[Need], leads: Sequence[int]
         i for i in nodes if sentence.deps[i] == "mark" and sentence.words[i] == "that" and tree.parents[i] in leads
     }
     tree.links -= {link for link in tree.links if tree.parents[link] == NO_PARENT}
-    for need in needs:
-        if need.word in nodes and need.needed in nodes:
-            _impose(tree, need.word, need.needed)
+    pairs = [(need.word, need.needed) for need in needs if need.word in nodes and need.needed in nodes]
+    # Needs along an arc come first: they say which branches are free to move.
+    for word, needed in sorted(pairs, key=lambda pair: tree.parents[pair[1]] != pair[0]):
+        _impose(tree, word, needed)
     return tree
 
 
@@ -83,7 +84,7 @@ def _rehang_conjuncts(sentence: Sentence, tree: PruningTree) -> None:
             # The parser missed the conjunct. The next phrase will do, so that "and" never ends the output.
             after = next((i for i in range(index + 1, len(sentence)) if i in tree.parents), None)
             path = tree.path(after) if after is not None else []
-            if phrase := [node for node in path if node > index and index not in path]:
+            if phrase := [node for node in path if node not in tree.path(index) and index not in path]:
                 _rehang(tree, index, phrase[-1])
                 tree.required.add(index)
             continue
@@ -122,22 +123,20 @@ def _rehang_names(sentence: Sentence, tree: PruningTree, lists: WordLists) -> No
 def _impose(tree: PruningTree, word: int, needed: int) -> None:
     """Make every selection that holds `word` hold `needed`.
 
-    Exact where one is above the other, or where they are siblings. Otherwise it errs towards keeping: `needed` stays
-    whenever their common ancestor does.
+    Exact where one is above the other. Across branches, a tree can only err towards keeping: the optional branch
+    that holds `word` is hung below `needed` or, failing that, `needed` stays whenever their common ancestor does.
     """
-    if word == needed:
-        return
     if tree.parents[needed] == word:
         tree.required.add(needed)
         return
-    are_siblings = tree.parents[word] == tree.parents[needed] != NO_PARENT
-    if are_siblings and not {word, needed} & tree.links and word not in tree.required:
-        tree.parents[word] = needed
-        tree.leads.pop(word, None)
-        return
     up, down = tree.path(word), tree.path(needed)
     common = next(node for node in up if node in down)
-    tree.required.update(down[: down.index(common)])
-    for node in up[: up.index(common)]:
-        if word not in tree.links:
-            tree.leads.pop(node, None)
+    up, down = up[: up.index(common)], down[: down.index(common)]
+    branch = next((node for node in reversed(up) if node not in tree.required), None)
+    if down and branch is not None and tree.links.isdisjoint(up + down) and tree.leads.keys().isdisjoint(down):
+        tree.parents[branch] = needed
+        up = up[: up.index(branch) + 1]
+    else:
+        tree.required.update(down)
+    for node in up[2:] if word in tree.links else up:  # a link is absent where its own parent leads
+        tree.leads.pop(node, None)

@@ -46,7 +46,7 @@ class ReinforceConfig(RewardSettings, TrainingConfig):
     select_by: Literal["reward", "f1", "last"] = "reward"  # which checkpoint to keep, on held-out sentences
     epochs: PositiveInt = 100
     max_steps: PositiveInt | None = 500
-    learning_rate: PositiveFloat = 3e-4
+    learning_rate: PositiveFloat = 5e-4
     evaluate_every: PositiveInt = 50
 
     def plugins(self) -> list[str]:

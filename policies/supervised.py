@@ -29,7 +29,7 @@ from rl_compress.text.sentence import Mask
 from rl_compress.training.config import TrainingConfig
 from rl_compress.training.datasets import keep_only, load_datasets, with_default_data
 from rl_compress.training.device import Processes
-from rl_compress.training.loop import Loss, Step, Task, save_untrained, train
+from rl_compress.training.loop import Loss, Step, Task, train
 from rl_compress.training.randomness import sentence_noise
 from rl_compress.training.run import RunOptions
 
@@ -130,5 +130,4 @@ def train_supervised(config: SupervisedConfig, options: RunOptions) -> None:
     config = with_training_defaults(config, named.policy)
     config = config.model_copy(update={"policy": named.name, "network": named.header()["network"]})
     task = Imitation(named, teacher.policy if teacher else None, dev, config)
-    has_weights = any(parameter.requires_grad for parameter in named.policy.parameters())
-    (train if has_weights and config.epochs else save_untrained)(task, corpus, config, options, processes, inputs)
+    train(task, corpus, config, options, processes, inputs)

@@ -14,12 +14,16 @@ from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask, Sentence
 
 # Missing the ratio by d tokens costs this many logits times d squared: near misses are cheap, far ones are not.
-RATIO_PULL = 1.0
+RATIO_PULL = 4.0
+# With no length asked for, the plain style is used where the policy prefers its result by this many logits.
+PLAIN_COST = 6.0
 # Under a limit, each word's worth of room that is left unused costs this many logits.
 ROOM_PULL = 2.0
 # A limit is shared exactly among about this many tokens. A longer record gets it in proportion, block by block.
 BLOCK_TOKENS = 200
 _CHARS_PER_WORD = 6
+# Many sentences cannot get down to a low ratio, so below _LOW_RATIO the others aim this much lower to make up for it.
+_LOW_RATIO, _UNDERSHOOT = 0.5, 0.025
 _KEEP_SENTENCE = 1e4  # so that a whole sentence goes only when nothing else fits
 
 
@@ -70,7 +74,13 @@ class _Decoder:
 
     def unconstrained(self) -> Mask:
         free = [0] * len(self.record)
-        choices = [self._frontier(tokens, part, free, style=Style.FULL)[0] for tokens, part in self.parts]
+        choices = []
+        for tokens, part in self.parts:
+            gain, chosen = self._frontier(tokens, part, free, Style.FULL)[0]
+            if gain < sum(value for value in self.gains[tokens.start : tokens.stop] if value > 0) - PLAIN_COST:
+                plain_gain, plain = self._frontier(tokens, part, free, Style.PLAIN)[0]
+                gain, chosen = max((gain, chosen), (plain_gain - PLAIN_COST, plain))
+            choices.append((gain, chosen))
         best = max(gain for gain, _ in choices)
         nodes = 0
         for (tokens, part), (gain, chosen) in zip(self.parts, choices, strict=True):
@@ -82,9 +92,11 @@ class _Decoder:
         nodes, ones = 0, [1] * len(self.record)
         for tokens, part in self.parts:
             size, target = len(tokens), ratio * len(tokens)
-            frontier = self._frontier(tokens, part, ones, style=Style.FULL)
-            if min(frontier) > target:
-                frontier = self._frontier(tokens, part, ones, style=Style.PLAIN)
+            for style in Style:
+                frontier = self._frontier(tokens, part, ones, style)
+                if min(frontier) + 1 <= target + 0.5:  # with its closing stop
+                    break
+            target -= _UNDERSHOOT * size * (ratio < _LOW_RATIO)
             # Punctuation counts towards the ratio, but is known only once the words are chosen.
             punctuator = self.punctuator if len(self.parts) == 1 else Punctuator(part.sentence)
             marks = size - max(frontier)
@@ -94,7 +106,12 @@ class _Decoder:
                 gain, chosen = frontier[words]
                 values[chosen] = gain - RATIO_PULL * (sum(punctuator(as_mask(chosen, size))) - target) ** 2
             nodes |= max(values, key=values.__getitem__) << tokens.start
-        return self.finished(nodes)
+        mask = self.finished(nodes)
+        return (
+            self._bare(mask)
+            if len(self.parts) == 1 and sum(mask) > ratio * len(mask) + 0.5 and style == Style.HEADLINE
+            else mask
+        )
 
     def within_limit(self) -> Mask:
         for style in Style:

@@ -7,17 +7,19 @@ from typing import Any
 import click
 
 from rl_compress import __version__
-from rl_compress.cli.audit import audit
-from rl_compress.cli.compare import compare
-from rl_compress.cli.compress import compress
-from rl_compress.cli.evaluate import evaluate
-from rl_compress.cli.fetch import fetch
-from rl_compress.cli.prepare import prepare
-from rl_compress.cli.pretrain_slm import pretrain_slm
-from rl_compress.cli.ratings import ratings
-from rl_compress.cli.score import score
-from rl_compress.cli.train_policy import train_policy
-from rl_compress.cli.train_supervised import train_supervised
+from rl_compress.cli import (
+    audit,
+    compare,
+    compress,
+    evaluate,
+    fetch,
+    prepare,
+    pretrain_slm,
+    ratings,
+    score,
+    train_policy,
+    train_supervised,
+)
 from rl_compress.errors import RlcError
 
 
@@ -44,17 +46,17 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        compress,
-        fetch,
-        prepare,
-        pretrain_slm,
-        train_supervised,
-        train_policy,
-        score,
-        evaluate,
-        compare,
-        audit,
-        ratings,
+        compress.compress,
+        fetch.fetch,
+        prepare.prepare,
+        pretrain_slm.pretrain_slm,
+        train_supervised.train_supervised,
+        train_policy.train_policy,
+        score.score,
+        evaluate.evaluate,
+        compare.compare,
+        audit.audit,
+        ratings.ratings,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

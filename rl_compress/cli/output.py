@@ -58,12 +58,13 @@ class ResumableOutput:
 
     def write(self, text: str, statuses: Iterable[str] = ()) -> None:
         self.counts.update(statuses)
+        encoded = text.encode(errors="backslashreplace")  # a bad record may hold bytes that were not decoded
         if self._path is None:
-            sys.stdout.write(text)
+            sys.stdout.write(encoded.decode())
             sys.stdout.flush()
             return
         with self._partial.open("ab") as file:
-            file.write(text.encode(errors="backslashreplace"))
+            file.write(encoded)
             size = file.tell()
         write_text_atomically(self._progress, json.dumps({"job": self._job, "bytes": size, "counts": self.counts}))
 

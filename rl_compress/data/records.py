@@ -8,15 +8,8 @@ from typing import Any
 from rl_compress.text.sentence import Mask
 
 TEXT_FIELDS = ("text", "sentence", "source", "original")
-REFERENCE_FIELDS = (
-    "compression",
-    "compressions",
-    "summaries",
-    "summary",
-    "target",
-    "compressed",
-    "references",
-    "reference",
+REFERENCE_FIELDS = tuple(
+    "compression compressions summary summaries target targets compressed reference references".split()
 )
 MAX_RECORD_CHARS = 1_000_000
 

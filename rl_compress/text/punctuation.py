@@ -64,7 +64,11 @@ class Punctuator:
         for start, end in self.pairs:
             inside = kept_before[end] - kept_before[start]
             has_lost_its_frame = inside == kept_before[-1] and (any(self.is_word[:start]) or any(self.is_word[end:]))
-            mask[start] = mask[end] = (inside > 0 and not has_lost_its_frame) or start in forced or end in forced
+            # Quotation marks promise the speaker's own words, so a passage that was cut goes without them.
+            is_cut = self.sentence.words[start] in _QUOTES and inside < sum(self.is_word[start:end])
+            mask[start] = mask[end] = (
+                (inside > 0 and not has_lost_its_frame and not is_cut) or start in forced or end in forced
+            )
         for index in forced:
             mask[index] = True
         return mask

@@ -83,27 +83,15 @@ def train(
     with Run.locked(options.out) if processes.is_writer else nullcontext() as run:
         if run:
             run.begin(config, {"data": corpus.fingerprint, **inputs}, processes.device)
-        trainer = _Trainer(task.to(processes.device), corpus, config, options, processes, run)
-        with closing(trainer), _deferred_signals() as signals:
-            trainer.run(signals)
-    processes.wait_for_all()
-
-
-def save_untrained(
-    task: Task,
-    corpus: Corpus,
-    config: TrainingConfig,
-    options: RunOptions,
-    processes: Processes,
-    inputs: Mapping[str, str],
-) -> None:
-    """`train` for a model that has no weights to learn."""
-    if processes.is_writer:
-        with Run.locked(options.out) as run:
-            run.begin(config, {"data": corpus.fingerprint, **inputs}, processes.device)
-            metrics = {name: value for name, value in task.evaluate()[1].items() if not isinstance(value, str)}
+        if config.epochs and any(parameter.requires_grad for parameter in task.model.parameters()):
+            trainer = _Trainer(task.to(processes.device), corpus, config, options, processes, run)
+            with closing(trainer), _deferred_signals() as signals:
+                trainer.run(signals)
+        elif run:  # there is nothing to learn
+            metrics = {name: value for name, value in task.eval().evaluate()[1].items() if not isinstance(value, str)}
             save_weights(options.out / MODEL_FILE, task.model.state_dict(), task.header)
             run.update(finished=True, training_sentences=len(corpus), metrics=metrics)
+    processes.wait_for_all()
 
 
 def learning_rate(config: TrainingConfig, step: int, steps: int) -> float:

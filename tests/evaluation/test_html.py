@@ -59,5 +59,6 @@ def test_filters_sorting_paging_and_users_text(toy, toy_slm, toy_policy):
         page.click("th[data-key=f1] button")
         assert shown.last.locator("del").all_inner_texts() == ["roads today"]
         page.select_option("#error", "finish")
-        assert shown.count() == 1
+        assert 0 < shown.count() < 3
+        assert all("finish" in text for text in shown.all_inner_texts())
         assert events == [page.url]

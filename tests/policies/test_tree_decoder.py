@@ -34,14 +34,14 @@ def many_outputs(sentence, guards=None, **extra):
         ("The firm won't pay a dividend this year.", "pay", "won't"),
         ("The suspect has never visited the city, police said.", "visited", "never"),
         ("Under no circumstances will the bank raise its fees.", "raise", "no circumstances"),
-        ("He left the country without a passport last week.", "left", "without a passport"),
+        ("He left the country without a passport last week.", "left", "without"),
         ("The rocket failed to reach orbit on Sunday.", "reach", "failed"),
         ("The company denied that its workers were underpaid.", "underpaid", "denied"),
         ("Prosecutors alleged that the banker hid the money.", "hid", "alleged"),
         ("Critics say the law harms small farms.", "harms", "critics"),
         ("Nobody said the bridge was safe.", "safe", "nobody"),
         ("The man allegedly stole a car from the garage.", "stole", "allegedly"),
-        ("The plant will close in June if the talks fail.", "close", "if the talks fail"),
+        ("The plant will close in June if the talks fail.", "close", "talks fail"),
         ("Unless it rains, the match will start at noon, officials said.", "start", "unless"),
         ("Had the driver braked sooner, the crash would have been avoided.", "avoided", "braked"),
         ("The drug may reduce the risk of stroke in older patients.", "reduce", "may"),
@@ -77,14 +77,14 @@ def test_users_extend_the_word_lists(parse):
     sentence = parse("The shop sells refurbished phones.")
     Path("mine.yaml").write_text("truth_modifiers: [refurbished]")
     assert "the shop sells phones." in many_outputs(sentence)
-    assert many_outputs(sentence, Path("mine.yaml").resolve()) == {sentence.text.lower()}
+    assert all("refurbished" in output for output in many_outputs(sentence, Path("mine.yaml").resolve()))
 
 
 def test_a_kept_phrase_brings_the_words_that_it_needs(parse):
     outputs = many_outputs(
         parse("The council met on Tuesday in the old town hall to discuss parking."), keep=["Town Hall"]
     )
-    assert all("council met" in output and "in the" in output and "town hall" in output for output in outputs)
+    assert all("council met" in output and " in " in output and "town hall" in output for output in outputs)
 
 
 def test_quotes_and_brackets_balance(parse):

@@ -64,6 +64,7 @@ def test_every_source_is_tried_in_order_then_one_message(monkeypatch):
 
 def test_the_fast_parser_agrees_with_plain_spacy(parse):
     text = "The council, which met on Tuesday, voted to close the old bridge for repairs."
-    doc, sentence = spacy.load(find_parser())(text), parse(text)
+    nlp, sentence = spacy.load(find_parser()), parse(text)
+    doc = nlp(spacy.tokens.Doc(nlp.vocab, [token.text for token in nlp.tokenizer(text)]))
     assert (sentence.tags, sentence.deps) == ([token.tag_ for token in doc], [token.dep_ for token in doc])
     assert sentence.heads == [-1 if token.head == token else token.head.i for token in doc]

@@ -30,17 +30,19 @@ from rl_compress.training.weights import BUNDLED
 
 SENTENCES = 8000
 _ATTEMPTS = 10
+_EDIT_WEIGHTS = {"end early": 30, "gap": 25, "splice": 20, "stray": 10, "no verb": 7, "start late": 8}
 
 
 def sound_mask(example: Example, rng: random.Random) -> Mask:
     """Mostly the reference; else the whole sentence, or a pruning by the tree decoder with random preferences."""
     sentence, draw = example.sentence, rng.random()
-    if draw < 0.7:
+    if draw < 0.6:
         mask = list(example.deletions[0].mask)
-    elif draw < 0.8:
+    elif draw < 0.68:
         return [True] * len(sentence)
     else:
-        mask = list(decode_tree(sentence, [rng.gauss(-0.3, 1) for _ in sentence.spans], Request(), word_lists()))
+        eagerness = rng.choice([-0.3, -3, -3])  # short ones too, or shortness would pass for brokenness
+        mask = list(decode_tree(sentence, [rng.gauss(eagerness, 1) for _ in sentence.spans], Request(), word_lists()))
     drops_commas = rng.random() < 0.5  # as most published systems do
     return [keep and not (drops_commas and word == ",") for keep, word in zip(mask, sentence.words, strict=True)]
 
@@ -76,7 +78,11 @@ def corrupted(sentence: Sentence, mask: Mask, rng: random.Random) -> Mask | None
 def _edit(sentence: Sentence, kept: list[int], rng: random.Random) -> set[int]:
     words = [index for index in range(len(sentence)) if is_word(sentence, index)]
     cut, start = rng.randrange(1, len(kept)), rng.randrange(len(words))
-    kind = rng.choices(["end early", "gap", "splice", "stray", "no verb", "start late"], [30, 25, 20, 10, 7, 8])[0]
+    relatives = [index for index in words[1:] if sentence.tags[index] in ("WDT", "WP")]
+    if relatives and rng.random() < 0.2:
+        first = rng.choice(relatives)
+        return {index for index in sentence.subtree(sentence.heads[first]) if index >= first and index in words}
+    kind = rng.choices(list(_EDIT_WEIGHTS), list(_EDIT_WEIGHTS.values()))[0]
     if kind == "end early":
         return set(kept[:cut])
     if kind == "gap":

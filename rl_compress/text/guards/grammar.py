@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from rl_compress.text.guards.needs import Need, governing_predicate, is_set_off, right_dependents
 from rl_compress.text.guards.neighbours import neighbour_needs
@@ -27,7 +28,8 @@ def grammar_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
         if (
             sentence.words[index] == "that"
             and dep == "mark"
-            and sentence.words[index - 1] in lists["neutral_reporting"]
+            and sentence.heads[head] == index - 1
+            and is_verb(sentence, index - 1)
         ):
             continue  # "said [that] it is"
         if dep in _ALWAYS_NEEDED or (dep == "ccomp" and not is_spliced(sentence, index)):
@@ -55,7 +57,7 @@ def grammar_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
 def is_dropped_in_headlines(sentence: Sentence, need: Need, lists: WordLists) -> bool:
     """Articles, possessors, "that", and the auxiliaries of "[has] signed" and "[is] recalling"."""
     word, head = sentence.words[need.needed], need.word
-    if need.reason == "det":
+    if need.reason == "det" and sentence.deps[head] != "npadvmod":  # "$12 a month" keeps its article
         return word in ("a", "an", "the") and sentence.words[need.needed + 1 :][:1] not in (
             ["few"],
             ["little"],
@@ -190,8 +192,10 @@ def _article(sentence: Sentence, article: int, noun: int) -> Iterator[Need]:
     """Deleting "old" from "an old man" would leave the wrong article."""
     words = [index for index in range(article + 1, noun + 1) if sentence.tokens[index][0].isalnum()]
     wants_vowel = sentence.words[article] == "an"
-    if any(_starts_with_vowel_sound(sentence.tokens[index]) != wants_vowel for index in words[1:]):
-        yield Need(article, words[0], "a or an")
+    for before, index in pairwise(words):
+        if _starts_with_vowel_sound(sentence.tokens[index]) != wants_vowel:
+            yield Need(article, before, "a or an")
+            return
 
 
 def _starts_with_vowel_sound(token: str) -> bool:

@@ -16,7 +16,7 @@ _BREAKS = frozenset({":", "-", "--", "—", "–", ")"})
 def lead_words(sentence: Sentence, lists: WordLists) -> list[int]:
     """The roots, and the heads of the clauses that the sentence asserts: "Officials said [the road is shut]"."""
     leads = list(sentence.roots)
-    if "?" in sentence.words or lists["retractions"].find(sentence.words):
+    if "?" in sentence.words:
         return leads
     for head in leads:
         leads += [child for child in sentence.children[head] if _is_asserted(sentence, child, lists)]
@@ -49,7 +49,10 @@ def _is_asserted(sentence: Sentence, clause: int, lists: WordLists) -> bool:
     if any(sentence.words[opener] != "that" or sentence.deps[opener] != "mark" for opener in openers):
         return False
     inside = sentence.subtree(clause)
-    if not is_verb(sentence, head):  # after a dateline or a label
+    if any(phrase[0] not in inside for phrase in lists["retractions"].find(sentence.words)):
+        return False
+    is_mistagged_report = dep == "ccomp" and clause < head and sentence.words[head] in lists["neutral_reporting"]
+    if not is_verb(sentence, head) and not is_mistagged_report:  # after a dateline or a label
         before = sentence.words[: min(inside)]
         is_doubted = any(word in lists["doubtful_sources"] or word in lists["negations"] for word in before)
         return not openers and not is_doubted and bool(_BREAKS & {*before[-1:], sentence.words[min(inside)]})

@@ -17,8 +17,9 @@ _PREMODIFIERS = frozenset({"amod", "compound", "nmod"})
 
 
 def meaning_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
-    negations = lists["negations"].find(sentence.words)
-    for phrase in negations:
+    for phrase in lists["negations"].find(sentence.words):
+        if _only_looks_negative(sentence, phrase[0]):
+            continue
         yield from _negation(sentence, phrase)
         yield from _negation_scope(sentence, phrase[0], lists)
     for phrase in lists["hedges"].find(sentence.words):
@@ -49,6 +50,16 @@ def _hedge(sentence: Sentence, phrase: range) -> Iterator[Need]:
         yield Need(word, index, "hedge")
 
 
+def _only_looks_negative(sentence: Sentence, index: int) -> bool:
+    """ "A few days", "No. 10", "far from Rome"."""
+    word, after = sentence.words[index], slice(index + 1, index + 4)
+    if word == "few":
+        return sentence.words[index - 1] in ("a", "next", "last", "past", "first")
+    if word == "no":
+        return sentence.words[after][:1] == ["."]
+    return word == "far" and any(tag[:3] == "NNP" for tag in sentence.tags[after])
+
+
 def _negation(sentence: Sentence, phrase: range) -> Iterator[Need]:
     reason = "negation"
     yield from _whole_phrase(phrase, reason)
@@ -58,10 +69,9 @@ def _negation(sentence: Sentence, phrase: range) -> Iterator[Need]:
     # An aside goes as a whole, and takes its negation with it: "Smith, no friend of the mayor, voted".
     while top != predicate and sentence.deps[top] != "appos" and not (sentence.deps[top] == "conj" and top != index):
         top = sentence.heads[top]
-    is_count = sentence.words[index] == "few" and sentence.words[index - 1] in ("a", "next", "last", "past", "first")
-    is_place = sentence.words[index] == "far" and any(tag[:3] == "NNP" for tag in sentence.tags[index + 2 : index + 4])
-    is_rank = sentence.words[index] == "no" and sentence.words[index + 1 : index + 2] == ["."]
-    if top != index and not is_count and not is_rank and not is_place:
+    if sentence.words[index] == "yet" and index:  # "has yet to", whichever verb the parser hung it on
+        yield Need(index - 1, index, reason)
+    if top != index:
         yield Need(top, index, reason)
     # The parser may hang "not" on the wrong neighbour, so the word before it keeps it too.
     if index and is_verb(sentence, index - 1) and sentence.words[index] in ("not", "n't", "never"):
@@ -111,7 +121,7 @@ def _condition(sentence: Sentence, phrase: range) -> Iterator[Need]:
     yield from _whole_phrase(phrase, "condition")
     marker = phrase[-1]
     clause = sentence.heads[marker] if sentence.deps[marker] in ("mark", "aux", "advmod") else marker
-    if clause == NO_HEAD:
+    if clause == NO_HEAD or sentence.deps[marker] == "amod":  # "pending issues"
         return
     yield Need(clause, marker, "condition")
     for child in right_dependents(sentence, marker, "prep", "acl", "ccomp", "advcl", "relcl")[:1]:
@@ -155,7 +165,12 @@ def _retraction(sentence: Sentence, index: int) -> Iterator[Need]:
     top = index
     while (head := sentence.heads[top]) != NO_HEAD:
         is_comment = sentence.deps[top] in ("conj", "advcl", "parataxis", "appos", "npadvmod", "relcl", "dep")
-        if is_comment and top > head and is_set_off(sentence, top) and sentence.deps[index] != "amod":
+        if (
+            is_comment
+            and top > head
+            and (sentence.deps[top] == "conj" or is_set_off(sentence, top))
+            and sentence.deps[index] != "amod"
+        ):
             yield Need(head if is_verb(sentence, head) else governing_predicate(sentence, head), index, "retraction")
         top = head
 

@@ -41,7 +41,9 @@ def _name_parts(sentence: Sentence) -> Iterator[int]:
     proper = {index for index, tag in enumerate(tags) if tag[:3] == "NNP" and words[index] not in CALENDAR}
     for index in sorted({near for at in proper for near in (at - 1, at, at + 1) if 0 <= near < len(words)}):
         if index in proper:
-            is_part = is_word(sentence, index)
+            is_part = is_word(sentence, index) and (
+                not sentence.tokens[index].islower() or words[index] in _NAME_PARTICLES or sentence.text.islower()
+            )
         elif words[index] in _NAME_PARTICLES:
             is_part = index - 1 in proper and index + 1 in proper
         else:
@@ -119,6 +121,9 @@ def _number(sentence: Sentence, index: int) -> Iterator[Need]:
         yield from tied(index, after, "unit")
     if index >= 2 and sentence.words[index - 1] in _RANGE_MARKS and sentence.tags[index - 2] == "CD":
         yield from tied(index - 2, index, "range")
+    if sentence.words[index - 1] == "and" and "between" in sentence.words[max(0, index - 7) : index]:
+        between = max(i for i in range(index) if sentence.words[i] == "between")
+        yield from (*tied(between, index, "range"), Need(index, index - 1, "range"))
     opener = next((i for i in (head, sentence.heads[head]) if i != NO_HEAD and sentence.words[i] == "from"), None)
     if opener is not None:
         end = max(sentence.subtree(index)) if head == opener else max(head, index)

@@ -5,7 +5,8 @@
 # A kept predicate keeps these.
 negations: >
   not, n't, never, no, none, nobody, no one, nothing, nowhere, neither, nor, without, hardly, scarcely, barely, rarely,
-  seldom, no longer, far from, anything but, few, zero, non, unable, unlikely, by no means
+  seldom, no longer, far from, anything but, few, zero, non, unable, unlikely, by no means, yet to,
+  instead of, rather than
 
 # These stay with the word that they modify.
 truth_modifiers: >
@@ -44,7 +45,8 @@ negation_limits: >
 # Only what these verbs report may stand alone, as in "officials said".
 neutral_reporting: >
   say, says, said, saying, tell, tells, told, announce*, report*, confirm*, state*, reveal*, add*, note*, explain*,
-  disclose*, indicate*, show*, shown, find*, found, learn*, learnt, inform*, acknowledge*, admit*, admitted, declare*, write*, wrote,
+  disclose*, indicate*, rule*,
+  show*, shown, find*, found, learn*, learnt, inform*, acknowledge*, admit*, admitted, declare*, write*, wrote,
   hear*, heard, understand*, understood, emphasize*, emphasise*, reiterate*, unveil*, decide*,
   realize*, realise*, estimate*, observe*, discover*, determine*
 
