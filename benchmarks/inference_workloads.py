@@ -28,20 +28,16 @@ def _steady_rate(finish_times, size):
     return statistics.median(step * size / (times[start + step] - times[start]) for start in range(0, 3 * step, step))
 
 
-def compress(data, model="bundled", decoder="tree", sentences=6000):
+def compress(data):
     """What `rlc compress --input FILE` does, after start-up."""
     from rl_compress.cli.compress import BATCH_RECORDS
     from rl_compress.cli.compress_job import CompressJob
 
-    batches = chunks(itertools.islice(itertools.cycle(_records(data)), sentences), BATCH_RECORDS)
-    job = CompressJob({"model": model, "decoder": decoder}, {}, 0)
+    batches = chunks(itertools.islice(itertools.cycle(_records(data)), 6000), BATCH_RECORDS)
+    job = CompressJob({}, {}, 0)
     return {
         "rate": _steady_rate([time.perf_counter() for _ in map_in_order(job, batches, usable_cores())], BATCH_RECORDS)
     }
-
-
-def compress_fast(data):
-    return compress(data, "bundled-fast", "threshold", 18_000)
 
 
 def bert_classifier(data):

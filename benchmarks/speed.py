@@ -16,13 +16,6 @@ PAIRS = [
     ("REINFORCE", "episodes/s", "training.reinforce", "one sentence at a time", "training.plain_reinforce"),
     ("pretraining", "s to the target", "training.pretraining", "full softmax, padded", "training.plain_pretraining"),
     ("compress", "sentences/s", "inference.compress", "BERT-base classifier", "inference.bert_classifier"),
-    (
-        "compress, bundled-fast",
-        "sentences/s",
-        "inference.compress_fast",
-        "BERT-base classifier",
-        "inference.bert_classifier",
-    ),
     ("prepare", "sentences/s", "inference.prepare", "nlp.pipe", "inference.spacy_pipe"),
     ("BERT tagger, int8", "sentences/s", "inference.bert_tagger_int8", "eager fp32", "inference.bert_tagger"),
 ]

@@ -4,6 +4,7 @@ Nothing is pickled, so opening a file never runs code from it.
 """
 
 import json
+import sys
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
@@ -19,7 +20,7 @@ from rl_compress.files import atomic_path, file_digest
 
 FORMAT_VERSION = 1
 MODEL_FILE = "model.safetensors"
-BUNDLED, BUNDLED_FAST = "bundled", "bundled-fast"
+BUNDLED = "bundled"
 
 _HEADER_KEY = "rl_compress"
 
@@ -50,13 +51,13 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
 
 
 def is_bundled(run: str | Path) -> bool:
-    return str(run) in (BUNDLED, BUNDLED_FAST) and not Path(run).exists()
+    return str(run) == BUNDLED and not Path(run).exists()
 
 
 def find_model(run: str | Path, role: str) -> tuple[Path, dict[str, Any]]:
-    """The weights file and header of an `evaluator` or a `policy`, given its run folder, its file or a bundled name."""
+    """The weights file and header of an `evaluator` or a `policy`, given its run folder, its file or `bundled`."""
     if is_bundled(run):
-        path = Path(str(files("rl_compress") / "bundled" / f"{role}{str(run).removeprefix(BUNDLED)}.safetensors"))
+        path = Path(str(files("rl_compress") / "bundled" / f"{role}.safetensors"))
     else:
         path = Path(run) / MODEL_FILE if Path(run).is_dir() else Path(run)
     if not path.is_file():
@@ -99,3 +100,7 @@ def load_grown(model: nn.Module, smaller: Mapping[str, Tensor]) -> None:
             tensor[len(old) :] = old[UNKNOWN]
             tensor = tensor[: len(old)]
         tensor.copy_(old)
+
+
+if __name__ == "__main__":
+    save_half_precision(*map(Path, sys.argv[1:]))
