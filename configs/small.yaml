@@ -91,7 +91,7 @@ experiment:
         policy: bert-uni
         epochs: 1
         batch_size: 16
-        max_sentences: 1200
+        max_sentences: 800
         dev_sentences: 50
         learning_rate: 1.5e-4
         network: {frozen_layers: 6, threshold: 0.4}

@@ -22,8 +22,8 @@ ROOM_PULL = 2.0
 # A limit is shared exactly among about this many tokens. A longer record gets it in proportion, block by block.
 BLOCK_TOKENS = 200
 _CHARS_PER_WORD = 6
-# Many sentences cannot get down to a low ratio, so below _LOW_RATIO the others aim this much lower to make up for it.
-_LOW_RATIO, _UNDERSHOOT = 0.5, 0.025
+# Some sentences cannot get down to the ratio, so all aim a little lower: more so where it is low, and many cannot.
+_LOW_RATIO, _UNDERSHOOT_IF_LOW, _UNDERSHOOT = 0.5, 0.025, 0.012
 _KEEP_SENTENCE = 1e4  # so that a whole sentence goes only when nothing else fits
 
 
@@ -96,7 +96,7 @@ class _Decoder:
                 frontier = self._frontier(tokens, part, ones, style)
                 if min(frontier) + 1 <= target + 0.5:  # with its closing stop
                     break
-            target -= _UNDERSHOOT * size * (ratio < _LOW_RATIO)
+            target -= size * (_UNDERSHOOT_IF_LOW if ratio < _LOW_RATIO else _UNDERSHOOT)
             # Punctuation counts towards the ratio, but is known only once the words are chosen.
             punctuator = self.punctuator if len(self.parts) == 1 else Punctuator(part.sentence)
             marks = size - max(frontier)

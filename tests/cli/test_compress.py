@@ -102,7 +102,7 @@ def test_a_killed_job_resumes_and_never_looks_complete(monkeypatch):
 
     def die_once_at_line_five(job, records):
         lines.extend(record.line for record in records)
-        if lines.count(5) == 1 and lines[-1] == 6:
+        if records and lines == [1, 2, 3, 4, 5, 6]:
             raise KeyboardInterrupt
         return real(job, records)
 
