@@ -16,7 +16,7 @@ from rl_compress.lm.evaluator import Evaluator
 from rl_compress.training.config import validate
 from rl_compress.training.datasets import sample_file
 from rl_compress.training.device import CPU
-from rl_compress.training.weights import BUNDLED
+from rl_compress.training.model_files import BUNDLED
 
 Observation = dict[str, np.ndarray]
 

@@ -1,6 +1,6 @@
 """Recurrent layers over padded batches."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -8,8 +8,26 @@ from torch import Tensor, nn
 Cell = Literal["lstm", "gru", "rnn"]
 
 
+class _InFloat32(nn.RNNBase):
+    """Under autocast, cuDNN runs recurrent layers in float16 and not bfloat16, where small gradients would vanish."""
+
+    def forward(self, features: Tensor, state: Any = None) -> Any:
+        with torch.autocast(features.device.type, enabled=False):
+            return super().forward(features.float(), state)
+
+
+class _Lstm(_InFloat32, nn.LSTM): ...  # type: ignore[misc]
+
+
+class _Gru(_InFloat32, nn.GRU): ...  # type: ignore[misc]
+
+
+class _Rnn(_InFloat32, nn.RNN): ...  # type: ignore[misc]
+
+
 def recurrent_stack(cell: Cell, inputs: int, hidden: int, layers: int = 1) -> nn.Module:
-    return {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}[cell](inputs, hidden, layers, batch_first=True)
+    """It takes [sentences, tokens, inputs] and optionally a float32 state, and returns its outputs and last state."""
+    return {"lstm": _Lstm, "gru": _Gru, "rnn": _Rnn}[cell](inputs, hidden, layers, batch_first=True)
 
 
 def gather_tokens(features: Tensor, positions: Tensor) -> Tensor:

@@ -15,9 +15,10 @@ from rl_compress.policies.base import Policy, PolicySettings
 from rl_compress.training.config import Config, validate
 from rl_compress.training.datasets import warn_of_other_parser
 from rl_compress.training.device import CPU
-from rl_compress.training.weights import find_model, load_grown, load_into, model_fingerprint
+from rl_compress.training.model_files import find_model, model_fingerprint
+from rl_compress.training.weights import load_grown, load_into
 
-DEFAULT_POLICY = "birnn"
+DEFAULT_POLICY, TREE_ILP = "birnn", "ilp"
 _HISTORY = "bert.history.BertHistoryTagger"
 # Name: the module and class, and the settings that make it this system. Modules are imported on use.
 POLICIES: dict[str, tuple[str, dict[str, Any]]] = {

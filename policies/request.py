@@ -1,14 +1,11 @@
-"""What a caller asks of a compression, and what comes back."""
+"""What a caller asks of a compression."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
 
 from rl_compress.errors import RlcError
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask, Sentence
-
-Status = Literal["ok", "unchanged", "cannot_fit", "unsupported", "error"]
 
 
 @dataclass(frozen=True)
@@ -37,9 +34,3 @@ class Request:
 
     def fits(self, sentence: Sentence, mask: Mask) -> bool:
         return not self.has_limit or self.room(rebuild(sentence, mask).text) >= 1
-
-
-class System(Protocol):
-    """Any compressor, learned or not."""
-
-    def __call__(self, sentences: Sequence[Sentence], request: Request) -> list[Mask]: ...

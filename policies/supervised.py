@@ -17,6 +17,7 @@ from rl_compress.policies.monitoring import held_out_summary
 from rl_compress.policies.predict import held_out_masks, threshold_masks
 from rl_compress.policies.registry import (
     DEFAULT_POLICY,
+    TREE_ILP,
     NamedPolicy,
     load_policy,
     new_policy,
@@ -24,6 +25,8 @@ from rl_compress.policies.registry import (
     starting_policy,
     with_training_defaults,
 )
+from rl_compress.policies.request import Request
+from rl_compress.policies.systems import PolicySystem
 from rl_compress.text.overlap import position_overlap
 from rl_compress.text.sentence import Mask
 from rl_compress.training.config import TrainingConfig
@@ -32,8 +35,6 @@ from rl_compress.training.device import Processes
 from rl_compress.training.loop import Loss, Step, Task, train
 from rl_compress.training.randomness import sentence_noise
 from rl_compress.training.run import RunOptions
-
-TREE_ILP = "ilp"
 
 
 class SupervisedConfig(TrainingConfig):
@@ -44,6 +45,7 @@ class SupervisedConfig(TrainingConfig):
     labels: Literal["auto", "references", "teacher"] = "auto"  # auto: references if the data has any
     teacher: str = TREE_ILP  # `ilp`, fitted to the data, or a run
     teacher_network: dict[str, Any] = {}
+    teacher_decoder: Literal["threshold", "tree"] = "threshold"  # with `tree`, the labels obey the guards
     ratio_share: float = Field(default=0.0, ge=0, le=1)  # of sentences whose label's ratio the policy is told
     epochs: NonNegativeInt = 5  # 0 saves `init` under new settings, such as another decoding
     learning_rate: PositiveFloat = 3e-3
@@ -61,13 +63,16 @@ class Imitation(Task):
         self.model, self.header = named.policy, named.header()
         self.model.begin_training()
         self._teacher = teacher.requires_grad_(False) if teacher else None
-        self._ratio_share = config.ratio_share
+        self._config = config
         self._dev = list(dev)
         self._dev_labels = self._teacher_labels(self._dev) if teacher else None
 
     def _teacher_labels(self, examples: Sequence[Example]) -> list[Mask]:
         assert self._teacher
-        return threshold_masks(self._teacher.eval(), [example.sentence for example in examples])
+        teacher, sentences = self._teacher.eval(), [example.sentence for example in examples]
+        if self._config.teacher_decoder == "tree":
+            return PolicySystem(teacher)(sentences, Request())
+        return threshold_masks(teacher, sentences)
 
     def forward(self, step: Step) -> Loss:
         sentences, device = [example.sentence for example in step.examples], self.model.device
@@ -79,9 +84,8 @@ class Imitation(Task):
             labels = [
                 each[int(draw * len(each))].mask for each, draw in zip(choices, draws[:, 0].tolist(), strict=True)
             ]
-        ratios = torch.tensor([sum(mask) / len(mask) for mask in labels], device=device) * (
-            draws[:, 1] < self._ratio_share
-        )
+        is_told = draws[:, 1] < self._config.ratio_share
+        ratios = torch.tensor([sum(mask) / len(mask) for mask in labels], device=device) * is_told
         loss = self.model.supervised_loss(sentences, ratios, pad(labels, device, bool), step.progress)
         return Loss(loss, sum(map(len, sentences)), {})
 
@@ -96,10 +100,8 @@ class Imitation(Task):
 
 def train_supervised(config: SupervisedConfig, options: RunOptions) -> None:
     processes = Processes(options.device)
-    if not config.init:
-        policy_settings(
-            config.policy or DEFAULT_POLICY, config.network
-        )  # a mistyped setting should not wait for the parser
+    if not config.init:  # a mistyped setting should not wait for the parser
+        policy_settings(config.policy or DEFAULT_POLICY, config.network)
     config = with_default_data(config)
     corpus, dev = load_datasets(config)
     inputs = {"dev data": dev.fingerprint}

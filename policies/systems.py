@@ -1,13 +1,13 @@
-"""Policies and simple rules as systems: sentences in, masks out."""
+"""Policies and simple rules as systems. Each takes sentences and a request, and returns a mask for each."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from rl_compress.errors import RlcError
 from rl_compress.policies.base import Policy
+from rl_compress.policies.decoding.tree_decoder import decode_tree
 from rl_compress.policies.predict import keep_logits, threshold_masks
 from rl_compress.policies.request import Request
-from rl_compress.policies.tree_decoder import decode_tree
 from rl_compress.text.guards.word_lists import word_lists
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask, Sentence

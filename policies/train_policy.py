@@ -25,8 +25,8 @@ from rl_compress.training.config import changed_section, validate
 from rl_compress.training.datasets import load_datasets, warn_of_other_parser, with_default_data
 from rl_compress.training.device import Processes
 from rl_compress.training.loop import train
+from rl_compress.training.model_files import BUNDLED, MODEL_FILE, read_header
 from rl_compress.training.run import WARM_START, Run, RunOptions, read_info, runs_newest_first
-from rl_compress.training.weights import BUNDLED, MODEL_FILE, read_header
 
 RANDOM_WEIGHTS = "random"
 _SHARED_WITH_WARM_START = {"data", "dev", "read", "parser", "filter", "max_sentences", "dev_sentences", "seed"}

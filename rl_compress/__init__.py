@@ -6,10 +6,11 @@
 
 from typing import TYPE_CHECKING, Any
 
+from rl_compress.compression import Compression
 from rl_compress.errors import RlcError
 
 if TYPE_CHECKING:
-    from rl_compress.api import Compression, Compressor, load
+    from rl_compress.api import Compressor, load
 
 __version__ = "0.1.0"
 __all__ = ["Compression", "Compressor", "RlcError", "load"]

@@ -1,41 +1,29 @@
 """The public Python interface: text in, shorter text out."""
 
 from collections.abc import Iterable, Iterator, Sequence, Sized
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import overload
 
+from rl_compress.compression import Compression, Status, left_whole
 from rl_compress.data.records import MAX_RECORD_CHARS
 from rl_compress.data.streaming import available_batches, chunks
 from rl_compress.errors import RlcError
 from rl_compress.policies.quantize import quantize_encoder
 from rl_compress.policies.registry import load_policy
-from rl_compress.policies.request import Request, Status
+from rl_compress.policies.request import Request
 from rl_compress.policies.systems import PolicySystem
 from rl_compress.text.language import is_code, is_english
 from rl_compress.text.parser import Parser
 from rl_compress.text.parser_install import find_parser
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask, Sentence
+from rl_compress.text.splitter import Splitter
 from rl_compress.training.datasets import warn_of_other_parser
 from rl_compress.training.device import choose_device
-from rl_compress.training.weights import BUNDLED
+from rl_compress.training.model_files import BUNDLED
 
 _BATCH_TEXTS = 256
 _PARSED_AT_ONCE_CHARS = 200_000
-
-
-@dataclass(frozen=True)
-class Compression:
-    text: str  # the compression
-    source: str
-    spans: list[tuple[int, int]]  # kept [start, end) ranges of `source`
-    ratio: float  # kept over source tokens
-    status: Status
-    error: str | None = None  # the cause, where the status is "error"
-
-    def __str__(self) -> str:
-        return self.text
 
 
 def load(
@@ -48,9 +36,10 @@ def load(
     int8: bool = False,
     trust_code: bool = False,
 ) -> "Compressor":
-    """Open the bundled model, or a run's folder. `guards` is a YAML file of additions to the guards' word lists.
+    """Open `bundled`, `bundled-student` or a run's folder.
 
-    `int8` speeds up a BERT tagger on a CPU. `trust_code` lets a run import the plug-in that it names.
+    `guards` is a YAML file of additions to the guards' word lists. `int8` speeds up a BERT tagger on a CPU.
+    `trust_code` lets a run import the plug-in that it names.
     """
     named = load_policy(model, choose_device(device), trust_code)
     if named.policy.is_oracle:
@@ -58,16 +47,17 @@ def load(
     if int8:
         quantize_encoder(named.policy)
     system = PolicySystem(named.policy, decoder, Path(guards) if guards else None)
-    loaded = Parser(find_parser(parser), tokens_only=not system.needs_parse)
-    if system.needs_parse:
-        warn_of_other_parser(named.parser, loaded.name, f"the policy {model}")
+    if not system.needs_parse:
+        return Compressor(system, Splitter())
+    loaded = Parser(find_parser(parser))
+    warn_of_other_parser(named.parser, loaded.name, f"the policy {model}")
     return Compressor(system, loaded)
 
 
 class Compressor:
     """Made by `load`."""
 
-    def __init__(self, system: PolicySystem, parser: Parser) -> None:
+    def __init__(self, system: PolicySystem, parser: Splitter) -> None:
         self._system, self._parser = system, parser
 
     @overload
@@ -132,38 +122,29 @@ class Compressor:
         if len(texts) <= 1 or sum(map(len, texts)) <= _PARSED_AT_ONCE_CHARS:
             try:
                 sentences = self._parser.parse(texts)
-                return [
-                    _result(*pair, request) for pair in zip(sentences, self._system(sentences, request), strict=True)
-                ]
+                masks = self._system(sentences, request)
+                return [_result(sentence, mask, request) for sentence, mask in zip(sentences, masks, strict=True)]
             except Exception as error:
                 if len(texts) == 1:
-                    return [failed(texts[0], f"{type(error).__name__}: {error}")]
+                    return [left_whole(texts[0], "error", f"{type(error).__name__}: {error}")]
         half = len(texts) // 2
         return self._compress_each(texts[:half], request) + self._compress_each(texts[half:], request)
 
 
-def failed(text: str, cause: str) -> Compression:
-    return replace(_as_it_is(text, "error"), error=cause)
-
-
-def _as_it_is(text: str, status: Status) -> Compression:
-    return Compression(text, text, [(0, len(text))] if text else [], 1.0, status)
-
-
 def _without_compressing(text: object) -> Compression | None:
     if not isinstance(text, str):
-        return failed("", f"expected text, not {type(text).__name__}")
+        return left_whole("", "error", f"expected text, not {type(text).__name__}")
     if len(text) > MAX_RECORD_CHARS:
-        return failed(text, f"the text has {len(text):,} characters; the limit is {MAX_RECORD_CHARS:,}")
+        return left_whole(text, "error", f"the text has {len(text):,} characters; the limit is {MAX_RECORD_CHARS:,}")
     if not text.strip():
-        return _as_it_is(text, "unchanged")
-    return _as_it_is(text, "unsupported") if is_code(text) or not is_english(text) else None
+        return left_whole(text, "unchanged")
+    return left_whole(text, "unsupported") if is_code(text) or not is_english(text) else None
 
 
 def _result(sentence: Sentence, mask: Mask, request: Request) -> Compression:
     # A threshold may keep nothing, and an empty output would lose the record.
     if (all(mask) or not any(mask)) and request.room(sentence.text) >= 1:
-        return _as_it_is(sentence.text, "unchanged")
+        return left_whole(sentence.text, "unchanged")
     rebuilt = rebuild(sentence, mask)
     status: Status = "ok" if request.room(rebuilt.text) >= 1 else "cannot_fit"
     return Compression(rebuilt.text, sentence.text, rebuilt.spans, sum(mask) / max(1, len(mask)), status)

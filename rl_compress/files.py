@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from rl_compress.errors import RlcError
 
 
 def cache_dir() -> Path:
+    from platformdirs import user_cache_path
+
     return Path(os.environ.get("RLC_CACHE") or user_cache_path("rl-compress"))
 
 

@@ -42,7 +42,7 @@ class CompressionComponent:
                 yield doc
 
 
-def _compression_of(doc: Doc) -> "rl_compress.Compression | None":
+def _compression_of(doc: Doc) -> rl_compress.Compression | None:
     stored = doc.user_data.get(_KEY)
     return rl_compress.Compression(**stored | {"spans": list(map(tuple, stored["spans"]))}) if stored else None
 

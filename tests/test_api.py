@@ -12,7 +12,7 @@ import rl_compress
 from rl_compress.data.readers import read_records
 from rl_compress.data.records import ReadOptions
 from rl_compress.training.datasets import sample_file
-from rl_compress.training.weights import find_model
+from rl_compress.training.model_files import find_model
 
 TEXTS = [record.text for record in read_records(sample_file(), ReadOptions())]
 

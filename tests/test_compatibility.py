@@ -11,7 +11,7 @@ from rl_compress.data import corpus as corpora
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.policies.predict import keep_logits
 from rl_compress.policies.registry import load_policy
-from rl_compress.training import weights
+from rl_compress.training import model_files
 
 from support import rlc, run_info
 
@@ -34,7 +34,7 @@ def outputs(folder):
 
 
 def test_the_current_formats_are_stored():
-    assert FORMATS[-1].name == f"format-{max(weights.FORMAT_VERSION, corpora.FORMAT_VERSION)}"
+    assert FORMATS[-1].name == f"format-{max(model_files.FORMAT_VERSION, corpora.FORMAT_VERSION)}"
 
 
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)

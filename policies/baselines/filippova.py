@@ -7,7 +7,7 @@ import torch
 from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 
-from rl_compress.lm.recurrent import gather_tokens, reverse_sentences
+from rl_compress.lm.recurrent import gather_tokens, recurrent_stack, reverse_sentences
 from rl_compress.policies.baselines.label_lstm import LabelLstm, LabelLstmSettings
 from rl_compress.policies.sequential import State
 from rl_compress.text.sentence import Sentence
@@ -29,7 +29,7 @@ class FilippovaLstm(LabelLstm):
     def __init__(self, settings: FilippovaSettings, assets: dict[str, Any]) -> None:
         super().__init__(settings, assets)
         features = self.embedding.size * (1 + settings.parent_word)
-        self.reader = nn.LSTM(features, settings.hidden_size, batch_first=True)
+        self.reader = recurrent_stack("lstm", features, settings.hidden_size)
         self.to_state = nn.Linear(settings.hidden_size, 2 * settings.layers * settings.hidden_size)
         self.add_decoder(features)
 

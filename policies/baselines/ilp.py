@@ -16,8 +16,8 @@ from torch import Tensor
 from rl_compress.data.corpus import Corpus
 from rl_compress.data.vocabulary import pad, word_key
 from rl_compress.policies.base import Policy, PolicySettings, certain_logits
-from rl_compress.policies.guarded_tree import guarded_tree
-from rl_compress.policies.pruning import PruningTree, as_mask, best_subtrees
+from rl_compress.policies.decoding.guarded_tree import guarded, word_tree
+from rl_compress.policies.decoding.pruning import PruningTree, as_mask, best_subtrees
 from rl_compress.text.align import closing_stop
 from rl_compress.text.guards.grammar import grammar_needs
 from rl_compress.text.guards.leads import lead_words
@@ -83,12 +83,9 @@ class TreeIlp(Policy):
         """The constraints, each word's gain, and the most words to keep."""
         lists, settings = word_lists(), self.settings
         needs = [*grammar_needs(sentence, lists), *whole_needs(sentence, lists)]
-        tree = guarded_tree(sentence, needs, lead_words(sentence, lists), lists)
-        limit = (
-            ratio * len(sentence) - 1
-            if ratio
-            else min(max(settings.ratio * len(sentence), settings.shortest), settings.longest)
-        )
+        tree = guarded(word_tree(sentence, lists), sentence, needs, lead_words(sentence, lists))
+        own_limit = min(max(settings.ratio * len(sentence), settings.shortest), settings.longest)
+        limit = ratio * len(sentence) - 1 if ratio else own_limit
         return tree, self._gains(sentence), round(limit)
 
     def _gains(self, sentence: Sentence) -> list[float]:

@@ -6,6 +6,7 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
+from rl_compress.lm.recurrent import recurrent_stack
 from rl_compress.policies.embeddings import EmbeddingPolicy, EmbeddingSettings
 from rl_compress.policies.sequential import SequentialPolicy, State
 from rl_compress.text.sentence import Sentence
@@ -25,12 +26,12 @@ class LabelLstm(EmbeddingPolicy, SequentialPolicy):
 
     def add_decoder(self, features: int) -> None:
         settings = self.settings
-        self.decoder = nn.LSTM(features + HISTORY_SIZE, settings.hidden_size, settings.layers, batch_first=True)
+        self.decoder = recurrent_stack("lstm", features + HISTORY_SIZE, settings.hidden_size, settings.layers)
         self.output = nn.Linear(settings.hidden_size, 1)
 
     def start_state(self, sentences: Sequence[Sentence], hidden: Tensor, cell: Tensor) -> State:
         heads = self.head_positions(sentences)
-        return hidden, cell, torch.zeros_like(heads, dtype=torch.bool), heads
+        return hidden.float(), cell.float(), torch.zeros_like(heads, dtype=torch.bool), heads
 
     def _history(self, decisions: Tensor, heads: Tensor) -> Tensor:
         """[rows, tokens, HISTORY_SIZE]. Each position reads earlier decisions only."""
@@ -51,9 +52,8 @@ class LabelLstm(EmbeddingPolicy, SequentialPolicy):
         return history
 
     def _decode(self, inputs: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        outputs, (hidden, cell) = self.decoder(
-            inputs, (hidden.transpose(0, 1).contiguous(), cell.transpose(0, 1).contiguous())
-        )
+        by_layer = hidden.transpose(0, 1).contiguous(), cell.transpose(0, 1).contiguous()
+        outputs, (hidden, cell) = self.decoder(inputs, by_layer)
         return self.output(outputs)[..., 0], hidden.transpose(0, 1), cell.transpose(0, 1)
 
     def step(self, features: Tensor, state: State, position: int) -> tuple[Tensor, State]:

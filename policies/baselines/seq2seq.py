@@ -8,7 +8,7 @@ from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from rl_compress.lm.recurrent import TwoWayRecurrent, gather_tokens
+from rl_compress.lm.recurrent import TwoWayRecurrent, gather_tokens, recurrent_stack
 from rl_compress.policies.base import certain_logits
 from rl_compress.policies.embeddings import EmbeddingPolicy, EmbeddingSettings
 from rl_compress.text.sentence import Sentence
@@ -33,7 +33,7 @@ class Seq2Seq(EmbeddingPolicy):
         width = 2 * settings.hidden_size
         self.encoder = TwoWayRecurrent("lstm", self.embedding.size, settings.hidden_size)
         self.boundary = nn.Parameter(torch.zeros(width))
-        self.decoder = nn.LSTM(width, width, batch_first=True)
+        self.decoder = recurrent_stack("lstm", width, width)
         self.keys = nn.Linear(width, width)
         self.next_word = nn.Linear(width, 1)  # how much to favour the word right after the last one
         self.dropout = SentenceDropout(settings.dropout)

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from rl_compress.data.vocabulary import pad
 from rl_compress.policies.birnn import BiRnn, BiRnnSettings
-from rl_compress.policies.pruning import PruningTree, as_mask, best_subtrees
+from rl_compress.policies.decoding.pruning import PruningTree, as_mask, best_subtrees
 from rl_compress.text.sentence import Sentence
 from rl_compress.text.tree import CORE_DEPS
 
@@ -45,7 +45,7 @@ class WangBiLstm(BiRnn):
         """A kept word keeps its head, a kept head its core dependents, and the length is within bounds."""
         settings, size = self.settings, len(sentence)
         required = {index for index, dep in enumerate(sentence.deps) if dep in CORE_DEPS}
-        tree = PruningTree(dict(enumerate(sentence.heads)), {sentence.roots[0]: 0.0}, required)
+        tree = PruningTree(dict(enumerate(sentence.heads)), {sentence.roots[0]}, required)
         deepest = max(1, *sentence.depths)
         pairs = zip(probabilities, sentence.depths, strict=True)
         gains = [keep - settings.threshold - settings.depth_penalty * depth / deepest for keep, depth in pairs]

@@ -17,7 +17,8 @@ from rl_compress.policies.base import Policy, PolicySettings
 from rl_compress.policies.bert.feature_cache import FeatureCache
 from rl_compress.policies.bert.pieces import WordPieces
 from rl_compress.text.sentence import Sentence
-from rl_compress.training.weights import MODEL_FILE, find_model, read_tensors
+from rl_compress.training.model_files import MODEL_FILE, find_model
+from rl_compress.training.weights import read_tensors
 
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
 # These keys can make transformers fetch and run code, which a saved model must never do.

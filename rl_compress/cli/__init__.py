@@ -21,6 +21,7 @@ from rl_compress.cli import (
     train_supervised,
 )
 from rl_compress.errors import RlcError
+from rl_compress.startup import collect_garbage_rarely
 
 
 class _Commands(click.Group):
@@ -66,5 +67,6 @@ def rlc() -> None:
 
 
 def main() -> None:
+    collect_garbage_rarely()
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
     rlc(prog_name="rlc")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -22,6 +22,7 @@ from rl_compress.cli.options import (
     trust_option,
 )
 from rl_compress.cli.output import ResumableOutput, refuse_to_write_over
+from rl_compress.compression import Compression
 from rl_compress.console import notice, progress
 from rl_compress.data.lines import STDIN, read_lines
 from rl_compress.data.readers import FORMAT_BY_SUFFIX, RecordFile
@@ -30,9 +31,6 @@ from rl_compress.data.streaming import available_batches, chunks
 from rl_compress.errors import RlcError
 from rl_compress.files import exclusive, file_digest
 from rl_compress.parallel import map_in_order, usable_cores
-
-if TYPE_CHECKING:
-    from rl_compress.api import Compression
 
 FAILED = ("cannot_fit", "unsupported", "error")
 ERRORS_SHOWN = 10
@@ -117,7 +115,7 @@ def _identity(job: CompressJob, source: Path | None, settings: list[object]) -> 
     """A digest of all that decides the output; None where the input cannot be read twice."""
     if not source:
         return None
-    from rl_compress.training.weights import find_model
+    from rl_compress.training.model_files import find_model
 
     files = source, find_model(job.model["model"], "policy")[0], job.model["guards"]
     facts = [__version__, [file_digest(path) for path in files if path], job.model, job.request, settings]
@@ -125,7 +123,7 @@ def _identity(job: CompressJob, source: Path | None, settings: list[object]) -> 
 
 
 def _write_all(
-    done: Iterable[tuple[list[Record], list["Compression"]]], render: Format, sink: ResumableOutput, where: str
+    done: Iterable[tuple[list[Record], list[Compression]]], render: Format, sink: ResumableOutput, where: str
 ) -> None:
     with progress("Compressing") if sink.is_file else nullcontext(lambda _: None) as report:
         for records, results in done:

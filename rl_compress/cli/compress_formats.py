@@ -4,15 +4,13 @@ import csv
 import io
 import json
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from rl_compress.compression import Compression
 from rl_compress.data.records import Record
 from rl_compress.data.tables import Table
-
-if TYPE_CHECKING:
-    from rl_compress.api import Compression
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -36,13 +34,13 @@ def json_line(result: dict[str, Any], fields: dict[str, Any]) -> str:
 class Format:
     header = ""
 
-    def __call__(self, record: Record, result: "Compression") -> str:
+    def __call__(self, record: Record, result: Compression) -> str:
         """One line for each record, even where the record has line breaks of its own."""
         return result.text.replace("\r\n", " ").replace("\n", " ").replace("\r", " ") + "\n"
 
 
 class JsonLines(Format):
-    def __call__(self, record: Record, result: "Compression") -> str:
+    def __call__(self, record: Record, result: Compression) -> str:
         values: dict[str, Any] = {"text": result.source, "compression": result.text, "spans": result.spans}
         values |= {"ratio": round(result.ratio, 4), "status": result.status}
         return json_line(values | ({"error": result.error} if result.error else {}), record.fields)
@@ -54,7 +52,7 @@ class Diff(Format):
     def __init__(self, colour: bool) -> None:
         self._colour = colour
 
-    def __call__(self, record: Record, result: "Compression") -> str:
+    def __call__(self, record: Record, result: Compression) -> str:
         pieces, position = [], 0
         for start, end in [*result.spans, (len(result.source), len(result.source))]:
             gap = result.source[position:start]
@@ -79,7 +77,7 @@ class Delimited(Format):
         ours = [free_name(name, "rlc_", taken) for name in ("compression", "ratio", "status")]
         self.header = "".join(table.title if table else []) + self._row([*names, *ours])
 
-    def __call__(self, record: Record, result: "Compression") -> str:
+    def __call__(self, record: Record, result: Compression) -> str:
         cells = list(record.fields.values()) if self._keys else [result.source]
         width = len(self._keys or cells)
         # Deleting the first words must not turn a text cell into a formula.

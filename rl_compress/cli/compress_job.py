@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from rl_compress.compression import Compression, left_whole
 from rl_compress.data.records import Record
 
 if TYPE_CHECKING:
-    from rl_compress.api import Compression, Compressor
+    from rl_compress.api import Compressor
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,10 @@ class CompressJob:
     request: dict[str, Any]  # those of `compress`
     run_id: float  # tells this command's model from one that an earlier command loaded from the same path
 
-    def __call__(self, records: Sequence[Record]) -> list["Compression"]:
-        from rl_compress.api import failed
-
+    def __call__(self, records: Sequence[Record]) -> list[Compression]:
         compressor = _loaded(self.run_id, **self.model)
         results = compressor.compress([record.text for record in records if not record.error], **self.request)
-        return [failed(record.text, record.error) if record.error else next(results) for record in records]
+        return [left_whole(r.text, "error", r.error) if r.error else next(results) for r in records]
 
 
 @lru_cache(maxsize=1)

@@ -9,7 +9,7 @@ Result = TypeVar("Result")
 
 # Sentences are sorted within pools of this many batches: enough to remove padding, and batches still differ by epoch.
 _BATCHES_PER_POOL = 50
-_INFERENCE_TOKENS = 4096
+_INFERENCE_TOKENS = 2048
 
 
 def epoch_batches(lengths: np.ndarray, batch_size: int, seed: int, epoch: int) -> list[np.ndarray]:

@@ -20,10 +20,10 @@ from rl_compress.errors import RlcError
 from rl_compress.files import cache_dir, file_digest
 from rl_compress.parallel import map_in_order, usable_cores
 from rl_compress.text.align import Aligned, align
-from rl_compress.text.parser import Parser, parser_name, spacy_version
+from rl_compress.text.parser import Parser, parser_name
 from rl_compress.text.parser_install import find_parser
 from rl_compress.text.sentence import Sentence
-from rl_compress.text.tokenizer import TOKENIZER_VERSION
+from rl_compress.text.tokenizer import TOKENIZER_VERSION, spacy_version
 
 SHARD_RECORDS = 2000
 

@@ -20,8 +20,8 @@ from rl_compress.policies.supervised import SupervisedConfig, train_supervised
 from rl_compress.policies.train_policy import train_policy
 from rl_compress.training.config import Settings, TrainingConfig, changed_section, merged, nested, validate
 from rl_compress.training.datasets import default_data
+from rl_compress.training.model_files import MODEL_FILE, find_model, is_bundled
 from rl_compress.training.run import CONFIG_FILE, RunOptions, read_info
-from rl_compress.training.weights import MODEL_FILE, find_model, is_bundled
 
 _CONFIGS: dict[str, type[TrainingConfig]] = {
     "lm": PretrainConfig,

@@ -15,7 +15,7 @@ from rl_compress.data.records import REFERENCE_FIELDS, ReadOptions
 from rl_compress.errors import RlcError
 from rl_compress.policies.predict import held_out_masks
 from rl_compress.policies.quantize import quantize_encoder
-from rl_compress.policies.registry import load_policy, new_policy
+from rl_compress.policies.registry import TREE_ILP, load_policy, new_policy
 from rl_compress.policies.request import Request
 from rl_compress.policies.systems import PolicySystem, first_words, keep_all
 from rl_compress.text.align import Aligned, align
@@ -23,9 +23,9 @@ from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask
 from rl_compress.training.datasets import warn_of_other_parser
 from rl_compress.training.device import CPU
-from rl_compress.training.weights import is_bundled
+from rl_compress.training.model_files import is_bundled
 
-KEEP_ALL, FIRST_WORDS, TREE_ILP, REFERENCES = "keep-all", "first-n", "ilp", "references"
+KEEP_ALL, FIRST_WORDS, REFERENCES = "keep-all", "first-n", "references"
 BASELINES = (KEEP_ALL, FIRST_WORDS, TREE_ILP, REFERENCES)
 RESULT_SUFFIX = ".result.json"
 _DEFAULT_RATIO = 0.4

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rl_compress.text.sentence import STOPS, Mask, Sentence, normalize
+from rl_compress.text.sentence import CLOSERS, STOPS, Mask, Sentence, normalize
 
 # Both sides are cut into pieces finer than any tokeniser's, so "1-1" meets "1 1" and "don't" meets "do n't".
 _PIECE = re.compile(r"can(?=not\b)|[^\W\d_]+?(?=n't\b)|n't\b|[^\W\d_]+|\d+|\.\.\.|\S")
@@ -70,7 +70,7 @@ def _last_stop(words: Sequence[str]) -> int | None:
     for index in reversed(range(len(words))):
         if words[index] in _CLOSING_MARKS:
             return index
-        if words[index] not in {'"', "'", ")", "]"}:
+        if words[index] not in CLOSERS:
             break
     return None
 

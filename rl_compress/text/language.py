@@ -9,6 +9,7 @@ _ENGLISH = frozenset(
 )
 _AMBIGUOUS = frozenset({"of", "to", "had", "are", "it"})  # also Dutch, Polish or Romanian
 _WORD = re.compile(r"[^\W\d_]+")
+_NOT_LATIN = re.compile("[^\x00-\u024f\u1e00-\u1eff]")
 # How much likelier than English another language must be, in the identifier's log units.
 _MARGIN, _COMMON_WORDS_MARGIN = 12.0, 3.0
 
@@ -22,18 +23,18 @@ _CODE_OPENINGS = [
     r"```|</?[a-z!][^>]*>.*>\s*$",
 ]
 _CODE = re.compile(rf"^\s*(?:{'|'.join(_CODE_OPENINGS)})|[{{}}]\s*$|\w\(.*\);\s*$")
-_CODE_MARKS = frozenset("{}[]<>=;|\\_^~")
+_CODE_MARK = re.compile(r"[{}\[\]<>=;|\\_^~]")
 
 
 def is_code(text: str) -> bool:
     visible = len(text) - text.count(" ")
-    return bool(_CODE.search(text[:300])) or sum(map(_CODE_MARKS.__contains__, text)) > max(3, 0.1 * visible)
+    return bool(_CODE.search(text[:300])) or len(_CODE_MARK.findall(text)) > max(3, 0.1 * visible)
 
 
 def is_english(text: str) -> bool:
     words = _WORD.findall(text[:2000].lower())
     letters = "".join(words)
-    if sum(char > "\u024f" and not "\u1e00" <= char <= "\u1eff" for char in letters) > 0.3 * len(letters):
+    if len(_NOT_LATIN.findall(letters)) > 0.3 * len(letters):
         return False
     familiar = [word for word in words if word in _ENGLISH]
     if not words or (len(familiar) >= 0.12 * len(words) and not _AMBIGUOUS.issuperset(familiar)):

@@ -1,18 +1,16 @@
 """Which of the source's punctuation marks the kept words need."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
-from rl_compress.text.sentence import NO_HEAD, STOPS, Mask, Sentence
-from rl_compress.text.tree import SUBJECTS, is_clause, is_word
+from rl_compress.text.sentence import STOPS, Mask, Sentence
+from rl_compress.text.separators import SEPARATORS, Owners, Separators
+from rl_compress.text.tree import is_word
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
-_QUOTES = frozenset({'"', "'"})
-_PAIRED = _QUOTES | _BRACKETS.keys() | set(_BRACKETS.values())
-_SEPARATORS = frozenset({",", ";", ":", "-", "--", "---", "—", "–"})
-# Phrases that a comma opens in its own right, even where that comma also closes the phrase before.
-_SET_OFF = frozenset({"advcl", "relcl", "appos", "conj", "parataxis", "ccomp", "acl", "dep"})
+QUOTES = frozenset({'"', "'"})
+_PAIRED = QUOTES | _BRACKETS.keys() | set(_BRACKETS.values())
 
 
 def paired_marks(sentence: Sentence) -> list[tuple[int, int]]:
@@ -31,7 +29,7 @@ def paired_marks(sentence: Sentence) -> list[tuple[int, int]]:
         if opener is not None and word not in _BRACKETS and not (word == "'" and starts_word):
             pairs.append((opener, index))
             del waiting[waiting.index(opener) :]
-        elif word in _BRACKETS or (word in _QUOTES and not ends_word):
+        elif word in _BRACKETS or (word in QUOTES and not ends_word):
             waiting.append(index)
     return pairs
 
@@ -44,6 +42,7 @@ class Punctuator:
         self.pairs = paired_marks(sentence)
         paired = {index for pair in self.pairs for index in pair}
         self.is_word = [is_word(sentence, index) and index not in paired for index in range(len(sentence))]
+        self._words_before = [0, *accumulate(self.is_word)]
         self._trees = sentence.tree_ranges()
 
     def __call__(self, chosen: Mask, forced: Collection[int] = ()) -> list[bool]:
@@ -51,39 +50,44 @@ class Punctuator:
         mask = [keep and word for keep, word in zip(chosen, self.is_word, strict=True)]
         if mask == self.is_word:
             return [True] * len(mask)
-        kept_before = [0]
-        for keep in mask:
-            kept_before.append(kept_before[-1] + keep)
+        kept_before = [0, *accumulate(mask)]
         for tree in self._trees:
             kept = [index for index in tree if mask[index]]
             for left, right in pairwise(kept):
-                if right > left + 1:
-                    self._between(left, right, mask)
+                if any(self.is_word[left + 1 : right]):
+                    self._at_cut(left, right, mask)
+                else:
+                    self._between_neighbours(range(left + 1, right), mask)
             if kept:
                 self._at_edges(tree, kept[0], kept[-1], mask)
         for start, end in self.pairs:
-            inside = kept_before[end] - kept_before[start]
-            has_lost_its_frame = inside == kept_before[-1] and (any(self.is_word[:start]) or any(self.is_word[end:]))
-            # Quotation marks promise the speaker's own words, so a passage that was cut goes without them.
-            is_cut = self.sentence.words[start] in _QUOTES and inside < sum(self.is_word[start:end])
-            mask[start] = mask[end] = (
-                (inside > 0 and not has_lost_its_frame and not is_cut) or start in forced or end in forced
-            )
+            mask[start] = mask[end] = start in forced or end in forced or self._pair_stays(start, end, kept_before)
         for index in forced:
             mask[index] = True
         return mask
 
-    def _between(self, left: int, right: int, mask: list[bool]) -> None:
-        words, gap = self.sentence.words, range(left + 1, right)
-        if not any(self.is_word[index] for index in gap):
-            for index in gap:
-                is_unpaired = words[index] in _PAIRED and not self._is_part_of_word(index)
-                mask[index] = not is_unpaired and (
-                    words[index] not in _SEPARATORS or self._is_wanted(index, mask, True)
-                )
-            return
-        wanted = [index for index in gap if words[index] in _SEPARATORS and self._is_wanted(index, mask, False)]
-        if wanted:
+    def _pair_stays(self, start: int, end: int, kept_before: list[int]) -> bool:
+        """`kept_before` counts the kept words before each token, and then all of them."""
+        kept, words = kept_before[end] - kept_before[start], self._words_before[end] - self._words_before[start]
+        has_lost_its_frame = kept == kept_before[-1] and words < self._words_before[-1]
+        # Quotation marks promise the speaker's own words, so a passage that was cut goes without them.
+        is_cut_quotation = self.sentence.words[start] in QUOTES and kept < words
+        return kept > 0 and not has_lost_its_frame and not is_cut_quotation
+
+    def _between_neighbours(self, marks: range, mask: list[bool]) -> None:
+        """Both words were neighbours in the source too, so a mark stays unless it closed an aside that is now open."""
+        for index in marks:
+            word = self.sentence.words[index]
+            if word in SEPARATORS:
+                mask[index] = not self._owners[index].openers or self._owners[index].want_it(mask)
+            else:
+                mask[index] = word not in _PAIRED or self._is_part_of_word(index)
+
+    def _at_cut(self, left: int, right: int, mask: list[bool]) -> None:
+        """One separator at most stays where words were deleted, and a stronger one rather than a comma."""
+        words = self.sentence.words
+        marks = (index for index in range(left + 1, right) if words[index] in SEPARATORS and index in self._owners)
+        if wanted := [index for index in marks if self._owners[index].want_it(mask)]:
             mask[next((index for index in wanted if words[index] != ","), wanted[0])] = True
         self._keep_attached(left, left + 1, mask)
         self._keep_attached(right, right - 1, mask)
@@ -114,98 +118,6 @@ class Punctuator:
         is_sign = word in ("-", "–") and after[:1] in tuple("0123456789$€£") and not before
         return is_sign or word in ("_", "*") or (word == '"' and before[-1:].isdigit())
 
-    def _is_wanted(self, mark: int, mask: Sequence[bool], neighbours_kept: bool) -> bool:
-        closes, marks = self._owners.get(mark, ([], []))
-        if any(mask[phrase] and mask[opener] for phrase, opener in closes):
-            return True
-        return any(all(mask[phrase] for phrase in phrases) for phrases in marks) or (neighbours_kept and not closes)
-
     @cached_property
-    def _owners(self) -> dict[int, tuple[list[tuple[int, int]], list[tuple[int, ...]]]]:
-        """For each separator: the phrases that it closes, each with the mark that opened it; and the groups of
-        phrases that want it if all of a group are kept."""
-        owners = {}
-        for tree in self._trees:
-            for left, right in pairwise(index for index in tree if self.is_word[index]):
-                for mark in range(left + 1, right):
-                    if self.sentence.words[mark] in _SEPARATORS:
-                        owners[mark] = self._owners_between(left, right, mark)
-        return owners
-
-    def _owners_between(self, left: int, right: int, mark: int) -> tuple[list[tuple[int, int]], list[tuple[int, ...]]]:
-        sentence = self.sentence
-        up_left, up_right = self._path(left), self._path(right)
-        common = next(node for node in up_left if node in up_right)
-        ending, starting = up_left[: up_left.index(common)], up_right[: up_right.index(common)]
-        closes = []
-        for phrase in ending:
-            opener = self._opener(phrase)
-            is_aside = phrase > sentence.heads[phrase] or sentence.deps[phrase] in (
-                "advmod",
-                "prep",
-                "advcl",
-                "parataxis",
-            )
-            if (
-                opener is not None
-                and is_aside
-                and sentence.deps[phrase] != "conj"
-                and sentence.words[opener] == sentence.words[mark]
-            ):
-                closes.append((phrase, opener))
-
-        marks: list[tuple[int, ...]] = []
-        if starting and starting[-1] > common:  # the phrase to the right follows its head
-            phrase = starting[-1]
-            if sentence.deps[phrase] == "cc":
-                conjunct = next(
-                    (c for c in sentence.children[common] if c > phrase and sentence.deps[c] == "conj"), phrase
-                )
-                if is_clause(sentence, conjunct):
-                    marks.append((phrase,))
-                elif sentence.deps[common] == "conj":
-                    marks.append((phrase, common))
-            elif (
-                not closes or sentence.deps[phrase] in _SET_OFF or sentence.words[phrase] in ("according", "including")
-            ):
-                marks.append((phrase,))
-        elif ending:  # both sides come before their head
-            phrase = ending[-1]
-            if sentence.deps[phrase] in ("amod", "compound", "nmod", "nummod"):
-                marks += [(phrase, starting[-1])] if starting else []
-            elif sentence.deps[phrase] in SUBJECTS | {"aux", "auxpass", "mark", "cc"}:
-                marks += (
-                    [(starting[-1],)]
-                    if starting
-                    and sentence.deps[starting[-1]] not in ("aux", "auxpass", "neg")
-                    and (not closes or self._is_closed(starting[-1]))
-                    else []
-                )
-            elif all(phrase != closed for closed, _ in closes) or self._precedes_subject(phrase):
-                marks.append((phrase,))
-        return closes, marks
-
-    def _path(self, index: int) -> list[int]:
-        path = [index]
-        while self.sentence.heads[path[-1]] != NO_HEAD:
-            path.append(self.sentence.heads[path[-1]])
-        return path
-
-    def _words_of(self, phrase: int) -> list[int]:
-        return [index for index in self.sentence.subtree(phrase) if self.is_word[index]] or [phrase]
-
-    def _opener(self, phrase: int) -> int | None:
-        index = min(self._words_of(phrase)) - 1
-        while index >= 0 and not self.is_word[index]:
-            if self.sentence.words[index] in _SEPARATORS:
-                return index
-            index -= 1
-        return None
-
-    def _is_closed(self, phrase: int) -> bool:
-        after = max(self._words_of(phrase)) + 1
-        return after < len(self.sentence) and self.sentence.words[after] in _SEPARATORS
-
-    def _precedes_subject(self, phrase: int) -> bool:
-        siblings = self.sentence.children[self.sentence.heads[phrase]]
-        return any(sibling > phrase and self.sentence.deps[sibling] in SUBJECTS for sibling in siblings)
+    def _owners(self) -> dict[int, Owners]:
+        return Separators(self.sentence, self.is_word).owners

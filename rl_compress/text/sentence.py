@@ -10,6 +10,7 @@ Span = tuple[int, int]
 
 NO_HEAD = -1
 STOPS = frozenset({".", "?", "!", "..."})
+CLOSERS = frozenset({'"', "'", ")", "]"})
 
 _SPELLINGS = str.maketrans(
     dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’`´", "'") | dict.fromkeys("\u200b\u200c\u2060\ufeff\u00ad\0")
@@ -76,6 +77,13 @@ class Sentence:
         for index in found:
             found.extend(self.children[index])
         return found
+
+    def path_to_root(self, index: int) -> list[int]:
+        """The token, its head, that one's head, and so on."""
+        path = [index]
+        while (head := self.heads[path[-1]]) != NO_HEAD:
+            path.append(head)
+        return path
 
     def is_glued(self, index: int) -> bool:
         """Whether the token follows the one before it with no space between."""

@@ -1,46 +1,95 @@
-"""Where tokens and sentences begin."""
+"""Where tokens begin and end."""
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from importlib import metadata
+from typing import TYPE_CHECKING
 
-from rl_compress.text.sentence import STOPS, Span, normalize
+from rl_compress.errors import RlcError
+from rl_compress.text.sentence import Span
 
 if TYPE_CHECKING:
-    from spacy.language import Language
+    import spacy.tokenizer
 
 # Raise this when the same text would be tokenised or parsed differently: it invalidates cached corpora.
 TOKENIZER_VERSION = 1
 
-# The parser's trees are useless beyond this length, and decoding one is quadratic in it.
-MAX_SENTENCE_TOKENS = 250
-
-_CLOSERS = frozenset({'"', "'", ")", "]"})
 _ABBREVIATIONS = """Lt. Sgt. Col. Capt. Cpl. Cmdr. Maj. Pvt. Pfc. Spc. Det. Insp. Supt. Sr. Fr. Hon. Pres. Sens. Reps.
     Rs. Rt. Rte. Hwy. Ave. Blvd. Rd. Ft. Dept. Univ. Fig. Vol. approx. etc.""".split()  # that spaCy lacks
-_NUMBER_ABBREVIATIONS = frozenset({"No", "Nos", "no", "p", "pp"})
-_SENTENCE_FINAL_ABBREVIATION = re.compile(r"(?:[A-Za-z]\.){2,}|(?:Inc|Corp|Ltd|Co|Jr|etc)\.")
-_SENTENCE_OPENERS = frozenset("The A An He She It They We I You This That These There But However His Her Its".split())
+# What lies between spaces, control characters and zero-width spaces.
+_RUN = re.compile(r"[^\s\x00-\x1b\x7f\u200b\ufeff]+")
+# spaCy's affix search is quadratic in a run's length, so a run as long as this is one token.
+_LONG_RUN_CHARS = 200
+_MAX_REMEMBERED_RUNS = 150_000
 
 
-def keep_compounds_whole(nlp: "Language") -> None:
-    """Stop spaCy from splitting hyphenated words, ranges, paths and words such as "wed" and "id"."""
+def spacy_version() -> str:
+    try:
+        return metadata.version("spacy")
+    except metadata.PackageNotFoundError:
+        raise RlcError("reading raw text needs spaCy: install it, or pass a corpus made by `rlc prepare`") from None
+
+
+@cache
+def _english_rules() -> dict[str, object]:
+    """spaCy's, changed so that hyphenated words, ranges, paths and words such as "wed" and "id" stay whole."""
+    spacy_version()
     from spacy.attrs import ORTH
     from spacy.lang.char_classes import LIST_ELLIPSES, LIST_ICONS
+    from spacy.lang.en import EnglishDefaults as English
     from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
 
     infixes = [*LIST_ELLIPSES, *LIST_ICONS, r"(?<=\w)(?:--+|—)(?=\S)", r"(?<=[^\W\d]),(?=[^\W\d])", r"``"]
-    prefixes = [r"``", r"''", r"--+(?![a-z])", r"-(?=[A-Z][a-z])", *(nlp.Defaults.prefixes or ())]
-    suffixes = [r"``", r"''", r"--+", *(nlp.Defaults.suffixes or ())]
-    tokenizer: Any = nlp.tokenizer
-    tokenizer.infix_finditer = compile_infix_regex(infixes).finditer
-    tokenizer.prefix_search = compile_prefix_regex(prefixes).search
-    tokenizer.suffix_search = compile_suffix_regex(suffixes).search
-    tokenizer.rules = {
+    prefixes = [r"``", r"''", r"--+(?![a-z])", r"-(?=[A-Z][a-z])", *(English.prefixes or ())]
+    suffixes = [r"``", r"''", r"--+", *(English.suffixes or ())]
+    special_cases = {
         text: pieces
-        for text, pieces in tokenizer.rules.items()
+        for text, pieces in English.tokenizer_exceptions.items()
         if len(pieces) == 1 or not text.isalpha() or text.lower() == "cannot"
-    } | {text: [{ORTH: text}] for text in _ABBREVIATIONS}
+    }
+    return {
+        "rules": special_cases | {text: [{ORTH: text}] for text in _ABBREVIATIONS},
+        "prefix_search": compile_prefix_regex(prefixes).search,
+        "suffix_search": compile_suffix_regex(suffixes).search,
+        "infix_finditer": compile_infix_regex(infixes).finditer,
+        "url_match": English.url_match,
+    }
+
+
+def new_spacy_tokenizer() -> "spacy.tokenizer.Tokenizer":
+    rules = _english_rules()
+    from spacy.tokenizer import Tokenizer
+    from spacy.vocab import Vocab
+
+    return Tokenizer(Vocab(), **rules)
+
+
+class Tokenizer:
+    """Asks spaCy once about each run of characters between spaces, as most runs come again and again."""
+
+    def __init__(self) -> None:
+        self._forget()
+
+    def _forget(self) -> None:
+        self._spacy = new_spacy_tokenizer()  # it too remembers every word that it has seen
+        self._spans_in: dict[str, list[Span]] = {}
+
+    def __call__(self, text: str) -> list[Span]:
+        if len(self._spans_in) > _MAX_REMEMBERED_RUNS:
+            self._forget()
+        spans = []
+        for match in _RUN.finditer(text):
+            run, offset = match[0], match.start()
+            for start, end in self._spans_in.get(run) or self._split(run):
+                spans.append((offset + start, offset + end))
+        return spans
+
+    def _split(self, run: str) -> list[Span]:
+        if len(run) >= _LONG_RUN_CHARS:
+            return [(0, len(run))]
+        self._spans_in[run] = [(token.idx, token.idx + len(token)) for token in self._spacy(run)]
+        return self._spans_in[run]
 
 
 def locate_tokens(text: str, tokens: Sequence[str]) -> tuple[str, list[Span]]:
@@ -54,30 +103,3 @@ def locate_tokens(text: str, tokens: Sequence[str]) -> tuple[str, list[Span]]:
         end = start + len(token)
         spans.append((start, end))
     return text, spans
-
-
-def sentence_starts(text: str, spans: Sequence[Span]) -> list[int]:
-    """Indices of the tokens that open a sentence.
-
-    Punctuation decides, not the parser, which also breaks at colons and in long headlines.
-    """
-    words = [normalize(text[start:end]) for start, end in spans]
-    has_capitals = not text.islower()
-    starts = [0]
-    last_word = ""  # the last token that is not a closing quote or bracket
-    open_quote = False
-    for index, word in enumerate(words):
-        gap = text[spans[index - 1][1] : spans[index][0]] if index else ""
-        closes = word in _CLOSERS and (not gap or word in ")]" or (word == '"' and open_quote))
-        if gap and not closes:
-            opens = word[:1].isupper() or word in {'"', "'", "(", "["} or not has_capitals
-            if word[:1].isdigit():
-                opens = index > 1 and words[index - 2] not in _NUMBER_ABBREVIATIONS
-            after_abbreviation = word in _SENTENCE_OPENERS and _SENTENCE_FINAL_ABBREVIATION.fullmatch(last_word)
-            after_stop = last_word in STOPS and last_word != "..." and opens
-            if after_stop or after_abbreviation or gap.count("\n") > 1 or index - starts[-1] >= MAX_SENTENCE_TOKENS:
-                starts.append(index)
-        open_quote ^= word == '"'
-        if not closes:
-            last_word = word
-    return starts

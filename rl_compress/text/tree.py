@@ -66,11 +66,5 @@ def tree_faults(sentence: Sentence, mask: Mask) -> TreeFaults:
             tops.append(index)
         elif sentence.deps[index] in CORE_DEPS:
             missing.append(index)
-    trees = len({_root_of(sentence, top) for top in tops})
+    trees = len({sentence.path_to_root(top)[-1] for top in tops})
     return TreeFaults(tops, len(tops) - trees, missing)
-
-
-def _root_of(sentence: Sentence, index: int) -> int:
-    while sentence.heads[index] != NO_HEAD:
-        index = sentence.heads[index]
-    return index

@@ -6,7 +6,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from rl_compress.training.weights import read_header, read_tensors, save_weights
+from rl_compress.training.model_files import read_header
+from rl_compress.training.weights import read_tensors, save_weights
 
 
 @dataclass

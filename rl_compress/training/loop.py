@@ -22,9 +22,10 @@ from rl_compress.errors import RlcError
 from rl_compress.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from rl_compress.training.config import TrainingConfig
 from rl_compress.training.device import Processes, mixed_precision
+from rl_compress.training.model_files import MODEL_FILE
 from rl_compress.training.randomness import BatchShare, step_randomness
 from rl_compress.training.run import CHECKPOINT_FILE, MetricLog, Run, RunOptions
-from rl_compress.training.weights import MODEL_FILE, save_weights
+from rl_compress.training.weights import save_weights
 
 
 @dataclass(frozen=True)

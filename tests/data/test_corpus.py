@@ -14,7 +14,7 @@ from rl_compress.data.records import ReadOptions
 from rl_compress.errors import RlcError
 from rl_compress.text.align import align
 from rl_compress.text.parser import Parser
-from rl_compress.text.parser_install import find_parser
+from rl_compress.text.splitter import Splitter
 from rl_compress.training.config import TrainingConfig
 from rl_compress.training.datasets import load_datasets
 
@@ -113,7 +113,7 @@ def test_an_epoch_visits_each_sentence_once_in_its_own_order():
 @needs_public_data
 def test_google_dev_pairs_align():
     records = list(read_records(PUBLIC_DATA / "google/dev.jsonl.gz", ReadOptions()))[:3000]
-    sentences = Parser(find_parser(), tokens_only=True).parse([record.text for record in records])
+    sentences = Splitter().parse([record.text for record in records])
     aligned = [
         align(sentence, record.references[0]).is_deletion for sentence, record in zip(sentences, records, strict=True)
     ]

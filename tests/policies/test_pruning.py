@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from rl_compress.data.prepare import load_corpus
-from rl_compress.policies.pruning import NO_PARENT, PruningTree, best_subtrees
+from rl_compress.policies.decoding.pruning import NO_PARENT, PruningTree, best_subtrees
 from rl_compress.policies.registry import new_policy
 from rl_compress.training.datasets import sample_file
 
@@ -32,7 +32,7 @@ def solve_as_integer_program(tree, gains, costs, limit):
         if node in tree.required:
             constrain([(node, 1), (parent, -1), *unless_lead], 0, np.inf)
     allowed = [node in tree.parents for node in range(size)] + [node in tree.leads for node in range(size)]
-    objective = -np.array([*gains, *(tree.leads.get(node, 0) for node in range(size))])
+    objective = -np.array([*gains, *[0] * size])
     constraint = LinearConstraint(rows, *zip(*bounds, strict=True))
     result = milp(
         objective, constraints=constraint, integrality=1, bounds=Bounds(0, allowed), options={"mip_rel_gap": 0}
@@ -48,7 +48,7 @@ def test_the_tree_algorithm_agrees_with_a_solver(size, limit, seed, pareto):
     def some():
         return {node for node in range(1, size) if rng.random() < 0.25}
 
-    tree = PruningTree(parents, {node: rng.normal() for node in {0} | some()}, some(), some())
+    tree = PruningTree(parents, {0} | some(), some(), some())
     gains, costs = rng.normal(size=size).tolist(), rng.integers(0, 4, size).tolist()
     frontier = best_subtrees(tree, gains, costs, limit, pareto)
     assert max((gain for gain, _ in frontier.values()), default=None) == pytest.approx(

@@ -7,10 +7,12 @@ from pathlib import Path
 import pytest
 import torch
 
+from rl_compress.data.vocabulary import token_mask
 from rl_compress.policies.bert.pieces import WordPieces
 from rl_compress.policies.predict import keep_logits
 from rl_compress.policies.registry import POLICIES, load_policy, new_policy
-from rl_compress.training.weights import MODEL_FILE, read_tensors
+from rl_compress.training.model_files import MODEL_FILE
+from rl_compress.training.weights import read_tensors
 
 from support import REPOSITORY, refusal, rlc, run_info, sentence_of, settings, toy_examples
 
@@ -55,6 +57,29 @@ def test_it_fits_a_toy_task(name, toy, encoder):
             rlc("compress", "--model", run, "--decoder", "threshold", "big cats chase old dogs now").stdout
             == "cats chase dogs\n"
         )
+
+
+@pytest.mark.parametrize("name", LEARNED)
+def test_mixed_precision_agrees_with_float32(name, toy_corpus, encoder):
+    """The CPU's autocast stands in for the GPU's: both refuse a mix of types."""
+    torch.manual_seed(0)
+    policy = new_policy(name, {"encoder": str(encoder)} if "bert" in name else {}, toy_corpus).policy.eval()
+    ratios, gold = torch.zeros(len(SENTENCES)), token_mask(SENTENCES, policy.device)
+    expected = policy.supervised_loss(SENTENCES, ratios, gold, 0.0).item()
+    with torch.autocast("cpu", torch.bfloat16):
+        loss = policy.supervised_loss(SENTENCES, ratios, gold, 0.0)
+        assert policy.decide(SENTENCES, ratios).shape == gold.shape
+    loss.backward()
+    assert loss.item() == pytest.approx(expected, rel=0.02)
+
+
+def test_a_student_learns_what_the_guards_do():
+    """This teacher keeps no word by its own threshold."""
+    arguments = ["train-supervised", "--config", "student", *settings(teacher_network__threshold=0.99999, epochs=4)]
+    rlc(*arguments, "--out", "guarded")
+    rlc(*arguments, "--out", "bare", *settings(teacher_decoder="threshold"))
+    guarded, bare = (run_info(Path(run))["metrics"]["eval/ratio"] for run in ("guarded", "bare"))
+    assert guarded > bare
 
 
 @pytest.mark.parametrize("name", ["lstm-par-pres", "slahan", "bert-tri"])

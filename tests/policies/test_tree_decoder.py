@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rl_compress.data.prepare import load_corpus
+from rl_compress.policies.decoding.tree_decoder import decode_tree
 from rl_compress.policies.request import Request
-from rl_compress.policies.tree_decoder import decode_tree
 from rl_compress.text.guards.word_lists import word_lists
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.tree import tree_faults

@@ -1,12 +1,23 @@
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 import spacy
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rl_compress.errors import RlcError
 from rl_compress.text import parser_install
 from rl_compress.text.parser import Parser
 from rl_compress.text.parser_install import find_parser
+from rl_compress.text.splitter import Splitter
+from rl_compress.text.tokenizer import Tokenizer, new_spacy_tokenizer
+
+
+@pytest.fixture(scope="module")
+def tokenizers():
+    return Tokenizer(), new_spacy_tokenizer()
 
 
 @pytest.mark.parametrize(
@@ -24,6 +35,7 @@ def test_compounds_stay_whole(parse, whole):
         ("She moved to the U.S. The rest stayed.", 2),
         ("A heading\n\nThe text begins", 2),
         ("word " * 600, 3),
+        ("word" + " )" * 600, 2),
     ],
 )
 def test_each_sentence_is_one_tree(parse, text, sentences):
@@ -36,10 +48,25 @@ def test_given_tokens_are_kept(parser):
     assert sentence.text == "It's well-known."
 
 
-def test_tokens_only_finds_the_same_tokens_and_sentences(parse):
+def test_the_splitter_finds_the_same_tokens_and_sentences(parse):
     text = "The bridge closed on Monday. Drivers weren't told."
-    [flat] = Parser(find_parser(), tokens_only=True).parse([text])
+    [flat] = Splitter().parse([text])
     assert (flat.spans, flat.tree_ranges()) == (parse(text).spans, parse(text).tree_ranges())
+
+
+@given(
+    st.lists(st.sampled_from([*"The U.S. can't ( ) `` '' $5.50 well-known 3-1 , . ... é -- a—b".split(), " ", "\n"]))
+)
+def test_remembered_runs_give_the_tokens_of_plain_spacy(tokenizers, pieces):
+    text, (ours, plain) = "".join(pieces), tokenizers
+    assert [text[start:end] for start, end in ours(text)] == [token.text for token in plain(text) if token.text.strip()]
+
+
+def test_a_damaged_parser_is_named():
+    shutil.copytree(find_parser(), "copy")
+    Path("copy/parser/model").write_bytes(Path("copy/parser/model").read_bytes()[:1000])
+    with pytest.raises(RlcError, match=r"cannot load the spaCy model in copy.*delete it"):
+        Parser(Path("copy"))
 
 
 def test_parser_by_path():

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import torch
 
+from rl_compress.training.model_files import MODEL_FILE
 from rl_compress.training.run import read_metrics
-from rl_compress.training.weights import MODEL_FILE, read_tensors
+from rl_compress.training.weights import read_tensors
 
 from support import rlc, run_info, settings
 

@@ -19,8 +19,9 @@ from rl_compress.policies.registry import policy_settings
 from rl_compress.policies.reinforce import ReinforceConfig
 from rl_compress.policies.supervised import SupervisedConfig
 from rl_compress.training.config import read_config, validate
+from rl_compress.training.model_files import MODEL_FILE, read_header
 from rl_compress.training.run import CHECKPOINT_FILE, read_metrics
-from rl_compress.training.weights import MODEL_FILE, read_header, read_tensors
+from rl_compress.training.weights import read_tensors
 
 from support import REPOSITORY, refusal, rlc, run_info, settings, toy_examples, write_corpus
 
@@ -53,7 +54,7 @@ def test_shipped_configs_are_valid(config):
     sections = read_config(config)
     for kind in (PretrainConfig, SupervisedConfig, ReinforceConfig):
         validate(kind, sections[kind.section], config)
-    policy_settings("birnn", sections["supervised"]["network"])
+    policy_settings(sections["supervised"]["policy"], sections["supervised"]["network"])
     for job in plan(sections, Path()) if "experiment" in sections else ():
         if job.config.section == "supervised":
             assert policy_settings(job.config.policy, job.config.network)

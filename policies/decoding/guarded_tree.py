@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from enum import Enum
 
-from rl_compress.policies.pruning import NO_PARENT, PruningTree
+from rl_compress.policies.decoding.pruning import NO_PARENT, PruningTree
 from rl_compress.text.guards.grammar import grammar_needs, is_dropped_in_headlines
 from rl_compress.text.guards.leads import lead_words, needs_its_speaker
 from rl_compress.text.guards.meaning import meaning_needs
@@ -28,35 +28,43 @@ class GuardedSentence:
     def __init__(self, sentence: Sentence, forced: Sequence[int], lists: WordLists) -> None:
         self.sentence, self.forced, self._lists = sentence, forced, lists
         self._needs = [*grammar_needs(sentence, lists), *whole_needs(sentence, lists), *meaning_needs(sentence, lists)]
+        self._leads = lead_words(sentence, lists)
+        self._words = word_tree(sentence, lists)
+        self.nodes = self._words.parents.keys()
 
     def tree(self, style: Style) -> PruningTree:
-        sentence, needs = self.sentence, self._needs
-        leads = lead_words(sentence, self._lists)
-        if style != Style.HEADLINE:
-            leads = [lead for lead in leads if lead in sentence.roots or not needs_its_speaker(sentence, lead)]
+        sentence, needs, leads = self.sentence, self._needs, self._leads
         if style != Style.FULL:
             needs = [need for need in needs if not need.soft]
         if style == Style.HEADLINE:
             needs = [need for need in needs if not is_dropped_in_headlines(sentence, need, self._lists)]
-        tree = guarded_tree(sentence, needs, leads, self._lists)
-        tree.force(index for index in self.forced if index in tree.parents)
+        else:
+            leads = [lead for lead in leads if lead in sentence.roots or not needs_its_speaker(sentence, lead)]
+        tree = guarded(self._words, sentence, needs, leads)
+        tree.force(index for index in self.forced if index in self.nodes)
         return tree
 
 
-def guarded_tree(sentence: Sentence, needs: Iterable[Need], leads: Sequence[int], lists: WordLists) -> PruningTree:
+def word_tree(sentence: Sentence, lists: WordLists) -> PruningTree:
     """The nodes are the words, and the root whatever it is. Punctuation follows from them afterwards."""
     nodes = {index for index, head in enumerate(sentence.heads) if head == NO_HEAD or is_word(sentence, index)}
     tree = PruningTree({index: _word_above(sentence, index, nodes) for index in sorted(nodes)})
-    tree.leads = {lead: 0.0 for lead in leads if lead in nodes}
     _rehang_conjuncts(sentence, tree)
     _rehang_names(sentence, tree, lists)
-    tree.links |= {
-        i for i in nodes if sentence.deps[i] == "mark" and sentence.words[i] == "that" and tree.parents[i] in leads
-    }
-    tree.links -= {link for link in tree.links if tree.parents[link] == NO_PARENT}
-    pairs = [(need.word, need.needed) for need in needs if need.word in nodes and need.needed in nodes]
+    return tree
+
+
+def guarded(words: PruningTree, sentence: Sentence, needs: Iterable[Need], leads: Sequence[int]) -> PruningTree:
+    """A copy of a `word_tree` in which every selection meets the needs, and has one of the leads at its top."""
+    tree = words.copy()
+    parents = tree.parents
+    tree.leads = {lead for lead in leads if lead in parents}
+    thats = (index for index in parents if sentence.words[index] == "that" and sentence.deps[index] == "mark")
+    tree.links |= {that for that in thats if parents[that] in leads}
+    tree.links -= {link for link in tree.links if parents[link] == NO_PARENT}
+    pairs = [(need.word, need.needed) for need in needs if need.word in parents and need.needed in parents]
     # Needs along an arc come first: they say which branches are free to move.
-    for word, needed in sorted(pairs, key=lambda pair: tree.parents[pair[1]] != pair[0]):
+    for word, needed in sorted(pairs, key=lambda pair: parents[pair[1]] != pair[0]):
         _impose(tree, word, needed)
     return tree
 
@@ -133,10 +141,9 @@ def _impose(tree: PruningTree, word: int, needed: int) -> None:
     common = next(node for node in up if node in down)
     up, down = up[: up.index(common)], down[: down.index(common)]
     branch = next((node for node in reversed(up) if node not in tree.required), None)
-    if down and branch is not None and tree.links.isdisjoint(up + down) and tree.leads.keys().isdisjoint(down):
+    if down and branch is not None and tree.links.isdisjoint(up + down) and tree.leads.isdisjoint(down):
         tree.parents[branch] = needed
         up = up[: up.index(branch) + 1]
     else:
         tree.required.update(down)
-    for node in up[2:] if word in tree.links else up:  # a link is absent where its own parent leads
-        tree.leads.pop(node, None)
+    tree.leads.difference_update(up[2:] if word in tree.links else up)  # a link is absent where its own parent leads

@@ -15,7 +15,7 @@ class PruningTree:
     """A selection is one lead and some nodes below it, each with its parent."""
 
     parents: dict[int, int]
-    leads: dict[int, float] = field(default_factory=dict)  # nodes that may be the top, with a gain for being it
+    leads: set[int] = field(default_factory=set)  # nodes that may be the top
     required: set[int] = field(default_factory=set)  # kept whenever their parent is
     links: set[int] = field(default_factory=set)  # "and" or "that", which a lead goes without
 
@@ -26,13 +26,16 @@ class PruningTree:
             path.append(parent)
         return path
 
+    def copy(self) -> "PruningTree":
+        return PruningTree(dict(self.parents), set(self.leads), set(self.required), set(self.links))
+
     def force(self, nodes: Iterable[int]) -> None:
         """Every selection will hold these nodes."""
         for node in nodes:
             path = self.path(node)
             self.required.update(path)
             allowed = path[2:] if node in self.links else path
-            self.leads = {lead: gain for lead, gain in self.leads.items() if lead in allowed or lead == path[-1]}
+            self.leads &= {*allowed, path[-1]}
 
 
 def best_subtrees(
@@ -55,8 +58,8 @@ def best_subtrees(
                 frontier = combine(frontier, below.pop(child), child not in tree.required, max_cost, pareto)
         if node in tree.leads:
             for cost, (gain, nodes) in frontier.items():
-                if cost not in best or gain + tree.leads[node] > best[cost][0]:
-                    best[cost] = gain + tree.leads[node], nodes
+                if cost not in best or gain > best[cost][0]:
+                    best[cost] = gain, nodes
         for child in children[node]:
             if child in tree.links:
                 frontier = combine(frontier, below.pop(child), child not in tree.required, max_cost, pareto)
@@ -84,4 +87,9 @@ def combine(first: Frontier, second: Frontier, optional: bool, max_cost: float, 
 
 
 def as_mask(nodes: int, length: int) -> list[bool]:
-    return [bool(nodes >> index & 1) for index in range(length)]
+    bits = format(nodes, f"0{length}b")
+    return [bit == "1" for bit in reversed(bits)][:length]
+
+
+def as_bits(mask: Sequence[bool]) -> int:
+    return int("0" + "".join("01"[keep] for keep in reversed(mask)), 2)
