@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from rl_compress.cli.options import FILE, hardware_options, parser_option, reading_options
-from rl_compress.cli.output import open_output, refuse_to_write_over
+from rl_compress.cli.output import check_output, open_output
 from rl_compress.console import notice
 from rl_compress.data.readers import read_records
 from rl_compress.data.records import REFERENCE_FIELDS, ReadOptions, Record
@@ -45,7 +45,7 @@ def audit(
     if clean and clean.suffix != ".jsonl":
         raise click.UsageError("the cleaned copy is JSON Lines, so its name must end in .jsonl")
     main, *others = data + files
-    refuse_to_write_over(clean, [main, *others, *read.label_files])
+    check_output(clean, [main, *others, *read.label_files])
     found = Audit(load_corpus([main], parser, read), {str(path): load_corpus([path], parser, read) for path in others})
     verdicts = found.cleaned(Checker(device=choose_device(device)), load_parser(find_parser(parser)))
     records: Iterable[Record] = read_records(main, read) if main.is_file() else repeat(Record("", tokens=()))

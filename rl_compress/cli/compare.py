@@ -7,10 +7,9 @@ import click
 
 from rl_compress.cli.judging import benchmark_options, named_systems, open_benchmark
 from rl_compress.cli.options import FILE
-from rl_compress.cli.output import refuse_to_write_over
+from rl_compress.cli.output import check_output, open_output
 from rl_compress.console import notice
 from rl_compress.errors import RlcError
-from rl_compress.files import write_text_atomically
 
 FORMATS = click.Choice(["table", "markdown", "latex", "csv", "json"])
 
@@ -59,7 +58,8 @@ def compare(
     if not experiment and (not arguments or any(training.values())):
         raise click.UsageError("name some systems, or an --experiment; the training options need one")
     systems = named_systems(arguments)
-    refuse_to_write_over(html, [options["data"], *(source for each in systems.values() for source in each)])
+    sources = [source for each in systems.values() for source in each]
+    check_output(html, [options["data"], *options["read"].label_files, experiment, *sources])
     if not options["data"].exists():
         raise RlcError(f"{options['data']} does not exist")
     if experiment:
@@ -81,7 +81,8 @@ def compare(
     if html:
         from rl_compress.evaluation.html_report import html_report
 
-        write_text_atomically(html, html_report(comparison, options["data"].name, published))
+        with open_output(html) as page:
+            page.write(html_report(comparison, options["data"].name, published))
         notice(f"Wrote {html}")
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from rl_compress import __version__
-from rl_compress.cli.compress_formats import Delimited, Diff, Format, JsonLines
+from rl_compress.cli.compress_formats import choose_format
 from rl_compress.cli.compress_job import CompressJob
 from rl_compress.cli.options import (
     FILE,
@@ -21,21 +21,20 @@ from rl_compress.cli.options import (
     reading_options,
     trust_option,
 )
-from rl_compress.cli.output import ResumableOutput, refuse_to_write_over
+from rl_compress.cli.output import Output, check_output, open_output
 from rl_compress.compression import Compression
 from rl_compress.console import notice, progress
 from rl_compress.data.lines import STDIN, read_lines
-from rl_compress.data.readers import FORMAT_BY_SUFFIX, RecordFile
+from rl_compress.data.readers import RecordFile
 from rl_compress.data.records import ReadOptions, Record
 from rl_compress.data.streaming import available_batches, chunks
-from rl_compress.errors import RlcError
-from rl_compress.files import exclusive, file_digest
+from rl_compress.files import file_digest
 from rl_compress.parallel import map_in_order, usable_cores
 
 FAILED = ("cannot_fit", "unsupported", "error")
 ERRORS_SHOWN = 10
 BATCH_RECORDS = 256
-# A worker takes a few seconds to start and about 0.5 GB of memory.
+# A worker takes a few seconds to start, and its own copy of the models.
 PARALLEL_FROM_BYTES, MAX_DEFAULT_WORKERS = 300_000, 3
 
 
@@ -43,7 +42,7 @@ PARALLEL_FROM_BYTES, MAX_DEFAULT_WORKERS = 300_000, 3
 @click.argument("texts", nargs=-1, metavar="[TEXT]...")
 @click.option("--input", "source", type=FILE, help="Text, JSONL, CSV or TSV.  [default: standard input]")
 @click.option("--output", type=FILE, help="Appears when complete. Run a killed job again, and it resumes.")
-@click.option("--model", default="bundled", show_default=True, metavar="RUN")
+@click.option("--model", default="bundled", show_default=True, metavar="RUN", help="A run, or bundled-student.")
 @click.option(
     "--format",
     "format_name",
@@ -78,11 +77,11 @@ def compress(
         raise click.UsageError("give TEXT or --input, not both")
     if not texts and not source and sys.stdin.isatty():
         notice("Reading sentences from the terminal; end with Ctrl-D")
-    refuse_to_write_over(output, [source, keep_file, model["guards"]])
+    check_output(output, [None if texts else source or STDIN, keep_file, model["guards"]])
     keep += tuple(line.strip() for line in read_lines(keep_file, read.encoding)) if keep_file else ()
     file = None if texts else RecordFile(source or STDIN, read)
     records: Iterable[Record] = file or [Record(text, number) for number, text in enumerate(texts, 1)]
-    render = _choose_format(format_name, output, file)
+    render = choose_format(format_name, output, file)
 
     job = CompressJob(model, length | {"keep": keep}, time.monotonic())
     whole_file = source if source and source.is_file() else None
@@ -90,16 +89,17 @@ def compress(
     if workers == 1:
         job([])  # a bad model or request is refused before any output
 
-    with exclusive(output) if output else nullcontext():
-        sink = ResumableOutput(output, _identity(job, whole_file, [type(render), read]) if output else None)
-        if sink.is_fresh:
-            sink.write(render.header)
+    with open_output(output, _identity(job, whole_file, [type(render), read]) if output else None) as sink:
+        if done := sink.counts.total():
+            notice(f"Resuming after {done:,} records")
         else:
-            notice(f"Resuming after {sink.counts.total():,} records")
-        batches = (chunks if whole_file else available_batches)(
-            islice(records, sink.counts.total(), None), BATCH_RECORDS
-        )
-        _write_all(map_in_order(job, batches, workers), render, sink, f"{file.name}, line" if file else "text")
+            sink.write(render.header)
+        batches = (chunks if whole_file else available_batches)(islice(records, done, None), BATCH_RECORDS)
+        with progress("Compressing") if output else nullcontext(lambda _: None) as report:
+            for batch, results in map_in_order(job, batches, workers):
+                _report_errors(batch, results, sink, f"{file.name}, line" if file else "text")
+                sink.write("".join(map(render, batch, results)), [result.status for result in results])
+                report(sink.counts.total())
     _summarise(sink.counts, strict)
 
 
@@ -122,32 +122,10 @@ def _identity(job: CompressJob, source: Path | None, settings: list[object]) -> 
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
-def _write_all(
-    done: Iterable[tuple[list[Record], list[Compression]]], render: Format, sink: ResumableOutput, where: str
-) -> None:
-    with progress("Compressing") if sink.is_file else nullcontext(lambda _: None) as report:
-        for records, results in done:
-            errors = [
-                f"{where} {record.line}: {r.error}" for record, r in zip(records, results, strict=True) if r.error
-            ]
-            for message in errors[: max(0, ERRORS_SHOWN - sink.counts["error"])]:
-                notice(message)
-            sink.write("".join(map(render, records, results)), [result.status for result in results])
-            report(sink.counts.total())
-    sink.finish()
-
-
-def _choose_format(name: str | None, output: Path | None, file: RecordFile | None) -> Format:
-    by_output = (FORMAT_BY_SUFFIX | {".txt": "text"}).get(output.suffix.lower()) if output else None
-    name = name or by_output or (file.format if file else "text")
-    if name in ("csv", "tsv"):
-        if file and file.format == "jsonl":
-            raise RlcError(f"{name} output would lose the fields of {file.name}; use --format jsonl")
-        table = file.table if file else None
-        return Delimited(
-            table, table.delimiter if table and file and file.format == name else {"csv": ",", "tsv": "\t"}[name]
-        )
-    return {"text": Format(), "jsonl": JsonLines(), "diff": Diff(colour=not output and sys.stdout.isatty())}[name]
+def _report_errors(records: list[Record], results: list[Compression], sink: Output, where: str) -> None:
+    errors = [(record.line, result.error) for record, result in zip(records, results, strict=True) if result.error]
+    for line, cause in errors[: max(0, ERRORS_SHOWN - sink.counts["error"])]:
+        notice(f"{where} {line}: {cause}")
 
 
 def _summarise(counts: Counter[str], strict: bool) -> None:

@@ -1,18 +1,19 @@
 """The output formats of `rlc compress`. Each turns a record and its compression into the text to write."""
 
-import csv
-import io
 import json
+import sys
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 import click
 
 from rl_compress.compression import Compression
+from rl_compress.data.readers import RecordFile, format_of
 from rl_compress.data.records import Record
 from rl_compress.data.tables import Table
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
+from rl_compress.errors import RlcError
+from rl_compress.spreadsheets import as_text_cell, csv_row
 
 
 def free_name(name: str, prefix: str, taken: Collection[str]) -> str:
@@ -36,7 +37,7 @@ class Format:
 
     def __call__(self, record: Record, result: Compression) -> str:
         """One line for each record, even where the record has line breaks of its own."""
-        return result.text.replace("\r\n", " ").replace("\n", " ").replace("\r", " ") + "\n"
+        return " ".join(result.text.splitlines()) + "\n"
 
 
 class JsonLines(Format):
@@ -57,9 +58,8 @@ class Diff(Format):
         for start, end in [*result.spans, (len(result.source), len(result.source))]:
             gap = result.source[position:start]
             if deleted := gap.strip():
-                gap = gap.replace(
-                    deleted, click.style(deleted, fg="red", strikethrough=True) if self._colour else f"[-{deleted}-]"
-                )
+                struck = click.style(deleted, fg="red", strikethrough=True) if self._colour else f"[-{deleted}-]"
+                gap = gap.replace(deleted, struck)
             pieces += [gap, result.source[start:end]]
             position = end
         return "".join(pieces) + "\n"
@@ -69,27 +69,28 @@ class Delimited(Format):
     """The input's columns as they were, then ours. Where a name is taken, ours becomes rlc_NAME."""
 
     def __init__(self, table: Table | None, delimiter: str) -> None:
-        self._keys = table.keys if table else None
-        self._delimiter = delimiter
-        self._line_ending = table.line_ending if table else "\n"
         names = table.header if table else ["text"]
+        self._table, self._delimiter, self._width = table, delimiter, len(names)
         taken = {name.strip().lower() for name in names}
         ours = [free_name(name, "rlc_", taken) for name in ("compression", "ratio", "status")]
         self.header = "".join(table.title if table else []) + self._row([*names, *ours])
 
     def __call__(self, record: Record, result: Compression) -> str:
-        cells = list(record.fields.values()) if self._keys else [result.source]
-        width = len(self._keys or cells)
-        # Deleting the first words must not turn a text cell into a formula.
-        becomes_formula = result.text.startswith(_FORMULA_STARTS) and (
-            not self._keys or result.text[0] != result.source[0]
-        )
-        if not self._keys and result.source.startswith(_FORMULA_STARTS):
-            cells = ["'" + result.source]
-        ours = ["'" * becomes_formula + result.text, f"{result.ratio:.4f}", result.status]
-        return self._row([*cells[:width], *ours, *cells[width:]])
+        cells = list(record.fields.values()) if self._table else [as_text_cell(result.source)]
+        ours = [as_text_cell(result.text), f"{result.ratio:.4f}", result.status]
+        return self._row([*cells[: self._width], *ours, *cells[self._width :]])
 
     def _row(self, cells: list[str]) -> str:
-        buffer = io.StringIO()
-        csv.writer(buffer, delimiter=self._delimiter, lineterminator="\r\n").writerow(cells)  # so that both get quoted
-        return buffer.getvalue().removesuffix("\r\n") + self._line_ending
+        return csv_row(cells, self._delimiter, self._table.line_ending if self._table else "\n")
+
+
+def choose_format(name: str | None, output: Path | None, file: RecordFile | None) -> Format:
+    """The one named, else by the output's name, else as the input."""
+    name = name or (format_of(output) if output else None) or (file.format if file else "text")
+    if name not in ("csv", "tsv"):
+        return {"text": Format(), "jsonl": JsonLines(), "diff": Diff(colour=not output and sys.stdout.isatty())}[name]
+    if file and file.format == "jsonl":
+        raise RlcError(f"{name} output would lose the fields of {file.name}; use --format jsonl")
+    if file and file.table and file.format == name:
+        return Delimited(file.table, file.table.delimiter)
+    return Delimited(file.table if file else None, "," if name == "csv" else "\t")

@@ -5,7 +5,7 @@ import click
 
 from rl_compress.cli.judging import benchmark_options, named_systems, open_benchmark
 from rl_compress.cli.options import FILE
-from rl_compress.cli.output import open_output, refuse_to_write_over
+from rl_compress.cli.output import check_output, open_output
 from rl_compress.console import notice
 from rl_compress.errors import RlcError
 
@@ -29,7 +29,7 @@ def export_ratings(arguments: tuple[str, ...], out: Path, kind: str, sentences: 
     from rl_compress.evaluation.report import json_text
 
     key_path = out.with_suffix(".key.json")
-    refuse_to_write_over(out, [])
+    check_output(out, [])
     for path in (out, key_path):
         if path.exists():
             raise RlcError(f"{path} already exists, and may hold people's work; choose another --out")

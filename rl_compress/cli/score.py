@@ -7,12 +7,11 @@ import click
 from rl_compress.cli.compress_formats import json_line
 from rl_compress.cli.judging import judge_options
 from rl_compress.cli.options import FILE, hardware_options, parser_option, reading_options
-from rl_compress.cli.output import open_output, refuse_to_write_over
+from rl_compress.cli.output import check_output, open_output
 from rl_compress.console import notice
 from rl_compress.data.lines import STDIN
-from rl_compress.data.readers import RecordFile
+from rl_compress.data.readers import RecordFile, format_of
 from rl_compress.data.records import REFERENCE_FIELDS, ReadOptions, Record, find_field
-from rl_compress.errors import RlcError
 
 if TYPE_CHECKING:
     from rl_compress.evaluation.checker.checker import Judgement
@@ -55,18 +54,16 @@ def score(
 
     if text is not None and source:
         raise click.UsageError("give TEXT or --input, not both")
-    refuse_to_write_over(output, [source])
-    file = RecordFile(source or STDIN, read) if text is None else None
-    records: Iterable[Record] = file or [
-        Record(text or "", fields={} if compression is None else {"compression": compression})
-    ]
-    as_json = format_name == "jsonl" or (not format_name and output is not None and output.suffix == ".jsonl")
+    check_output(output, [source or STDIN] if text is None else [])
+    if text is None:
+        records: Iterable[Record] = RecordFile(source or STDIN, read).sound_records()
+    else:
+        records = [Record(text, fields={} if compression is None else {"compression": compression})]
+    as_json = (format_name or (output and format_of(output))) == "jsonl"
     checker, loaded = Checker(slm, judge, choose_device(device)), Parser(find_parser(parser))
     count, grammatical = 0, 0
     with open_output(output) as sink:
         for batch in available_batches(records, BATCH_RECORDS):
-            if bad := next((record for record in batch if record.error), None):
-                raise RlcError(f"{file.name if file else 'text'}, line {bad.line}: {bad.error}")
             sentences = loaded.parse([record.text for record in batch], [record.tokens for record in batch])
             found = [_compression_of(record, read) for record in batch]
             outputs = [align(sentence, given) for sentence, (given, _) in zip(sentences, found, strict=True)]
@@ -76,7 +73,6 @@ def score(
                 result = {"text": record.text, "compression": given} | _as_json(judgement)
                 sink.write(json_line(result, own) if as_json else _as_text(given, judgement))
                 count, grammatical = count + 1, grammatical + (judgement.grammar >= 0.5)
-            sink.flush()
     notice(f"{count:,} scored, {grammatical:,} likely grammatical")
 
 

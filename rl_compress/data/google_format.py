@@ -25,9 +25,7 @@ def official_fields(record: dict[str, Any]) -> dict[str, Any]:
     except (KeyError, TypeError, AttributeError) as error:
         raise BadRecord(f"not a complete record of the Google dataset (at {error})") from error
     labels = [int(word_id in kept) for word_id in ids]
-    if (
-        ids and forms[ids[-1]] == "."
-    ):  # the training files' edges leave out the closing stop; the evaluation file's don't
+    if ids and forms[ids[-1]] == ".":  # the training files' edges leave out the closing stop
         labels[-1] = 1
     return {"text": text, "tokens": [forms[word_id] for word_id in ids], "labels": labels}
 

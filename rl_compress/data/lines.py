@@ -43,7 +43,7 @@ def read_lines(path: Path, encoding: str = "utf-8", check: bool = True) -> Itera
             head = cast(io.BufferedReader, raw).peek(64)[:64]
             if head.startswith(_GZIP_MAGIC):
                 raw = cast(IO[bytes], gzip.GzipFile(fileobj=raw))
-            elif encoding == "utf-8" and (head[:2] in (codecs.BOM_LE, codecs.BOM_BE) or head.count(0) > len(head) // 3):
+            elif _looks_like_utf_16(head) and not codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")):
                 raise RlcError(f"{name}, line 1: looks like UTF-16; save it as UTF-8 or pass --encoding utf-16")
             text = io.TextIOWrapper(raw, encoding, errors="surrogateescape", newline="")
             stack.callback(text.detach)
@@ -57,6 +57,10 @@ def read_lines(path: Path, encoding: str = "utf-8", check: bool = True) -> Itera
         raise RlcError(f"{name}: cannot decode as {encoding} ({error})") from error
     except OSError as error:
         raise RlcError(f"cannot read {name}: {error.strerror}") from error
+
+
+def _looks_like_utf_16(head: bytes) -> bool:
+    return head[:2] in (codecs.BOM_LE, codecs.BOM_BE) or head.count(0) > max(1, len(head) // 3)
 
 
 def _buffered_stdin() -> IO[bytes]:

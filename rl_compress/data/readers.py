@@ -1,20 +1,27 @@
 """Opening a data file of any supported format as a stream of records."""
 
-import json
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from rl_compress.data.google_format import is_official_record, official_fields
 from rl_compress.data.json_objects import json_objects
+from rl_compress.data.label_files import with_label_files
 from rl_compress.data.lines import display_name, has_undecoded_bytes, read_lines, undecodable
-from rl_compress.data.records import TEXT_FIELDS, BadRecord, ReadOptions, Record, label_row, record_from_fields
-from rl_compress.data.tables import Table
+from rl_compress.data.records import TEXT_FIELDS, BadRecord, ReadOptions, Record, record_from_fields
+from rl_compress.data.tables import Table, split_header
 from rl_compress.errors import RlcError
 
-FORMAT_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv"}
+_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv", ".txt": "text"}
+_JSON_OPENING = re.compile(r"""\s*(?:[{\[]\s*$|\[\s*\{\s*(?:"|$)|\{\s*"[^"]*"\s*:)""")
+_COLUMN_NAME = re.compile(r"(?:\w[\w .#-]{0,29})?")
+
+
+def format_of(path: Path) -> str | None:
+    """By its name, gzipped or not."""
+    return _FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
 
 
 class RecordFile:
@@ -26,9 +33,12 @@ class RecordFile:
         lines = read_lines(path, options.encoding, check=False)
         first = next(lines, None)
         self._lines = lines if first is None else chain([first], lines)
-        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-        self.format = options.format or FORMAT_BY_SUFFIX.get(suffix) or _sniff(first or "")
-        self._text_fields = [options.text_field] if options.text_field and self.format != "text" else text_fields
+        self._text_fields = [options.text_field] if options.text_field else text_fields
+        self.format = options.format or format_of(path) or "text"
+        if self.format == "text" and not options.format:  # spreadsheets also save their tables as .txt
+            self.format = _format_by_first_line(first or "", self._text_fields)
+        if self.format == "text":
+            self._text_fields = ["text"]
         self.table = None
         if self.format in ("csv", "tsv"):
             self.table = Table(self.name, self._lines, self._text_fields, "," if self.format == "csv" else "\t")
@@ -39,6 +49,13 @@ class RecordFile:
         if self.format == "jsonl":
             return self._json_records()
         return (self._record({"text": line.rstrip("\r\n")}, number) for number, line in enumerate(self._lines, 1))
+
+    def sound_records(self) -> Iterator[Record]:
+        """For a reader that cannot go on past a bad record."""
+        for record in self:
+            if record.error:
+                raise RlcError(f"{self.name}, line {record.line}: {record.error}")
+            yield record
 
     def _table_records(self, table: Table) -> Iterator[Record]:
         for number, cells, fault in table.rows():
@@ -55,9 +72,8 @@ class RecordFile:
         try:
             if any(isinstance(value, str) and has_undecoded_bytes(value) for value in fields.values()):
                 raise BadRecord(undecodable(options.encoding))
-            return record_from_fields(
-                official_fields(fields) if is_official_record(fields) else fields, line, options, self._text_fields
-            )
+            usual_fields = official_fields(fields) if is_official_record(fields) else fields
+            return record_from_fields(usual_fields, line, options, self._text_fields)
         except BadRecord as error:
             return Record(fields["text"] if self.format == "text" else "", line, fields=fields, error=str(error))
 
@@ -65,46 +81,22 @@ class RecordFile:
 def read_records(path: Path, options: ReadOptions) -> Iterator[Record]:
     """The records of a dataset. Blank lines are skipped, and a bad record stops the reading."""
     file = RecordFile(path, options)
-    records = _sound_records(file)
-    return _with_label_files(records, file.name, options) if options.label_files else records
+    records = _records_with_text(file)
+    return with_label_files(records, file.name, options) if options.label_files else records
 
 
-def _sound_records(file: RecordFile) -> Iterator[Record]:
-    for record in file:
-        if record.error:
-            raise RlcError(f"{file.name}, line {record.line}: {record.error}")
+def _records_with_text(file: RecordFile) -> Iterator[Record]:
+    for record in file.sound_records():
         if record.text.strip():
             yield record
         elif record.references:
             raise RlcError(f"{file.name}, line {record.line}: a compression with no source text")
 
 
-def _with_label_files(records: Iterator[Record], name: str, options: ReadOptions) -> Iterator[Record]:
-    label_rows = [
-        ((number, line) for number, line in enumerate(read_lines(path, options.encoding), 1) if line.strip())
-        for path in options.label_files
-    ]
-    side_by_side: Iterator[tuple[Any, ...]] = zip_longest(records, *label_rows)
-    for count, (record, *rows) in enumerate(side_by_side):
-        if record is None:
-            longer = next(path for path, row in zip(options.label_files, rows, strict=True) if row)
-            raise RlcError(f"{longer} has more rows than the {count} sentences of {name}")
-        tokens = record.tokens or record.text.split()
-        labels = []
-        for path, row in zip(options.label_files, rows, strict=True):
-            if row is None:
-                raise RlcError(f"{path} has {count} rows, but {name} has more sentences")
-            try:
-                labels.append(label_row([mark for mark in row[1] if mark not in " \t\r\n,[]"], len(tokens)))
-            except BadRecord as error:
-                raise RlcError(f"{path}, line {row[0]}: {error}") from error
-        yield replace(record, tokens=tokens, labels=labels, references=())
-
-
-def _sniff(first_line: str) -> str:
-    if first_line.rstrip() == "{":
+def _format_by_first_line(line: str, text_fields: Sequence[str]) -> str:
+    if _JSON_OPENING.match(line):
         return "jsonl"
-    try:
-        return "jsonl" if first_line.startswith("{") and json.loads(first_line) else "text"
-    except (ValueError, RecursionError):
-        return "text"
+    delimiter, names = split_header(line, text_fields) or ("", [])
+    if len(names) > 1 and all(map(_COLUMN_NAME.fullmatch, names)):
+        return "tsv" if delimiter == "\t" else "csv"
+    return "text"

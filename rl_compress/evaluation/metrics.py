@@ -1,5 +1,6 @@
 """Agreement with references, and length."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -35,12 +36,17 @@ def pooled_f1(numerators: np.ndarray, denominators: np.ndarray, axis: int = -1) 
 
 
 def length_scores(sources: Sequence[Sentence], outputs: Sequence[Aligned]) -> dict[str, np.ndarray]:
-    pairs = list(zip(sources, outputs, strict=True))
-    texts = [rebuild(source, output.mask).text if output.is_deletion else output.text for source, output in pairs]
-    return {
-        "compression_ratio": np.array([(sum(o.mask) + o.extra_words) / max(1, len(s)) for s, o in pairs]),
-        "character_ratio": np.array([len(text) / len(s.text.strip()) for text, s in zip(texts, sources, strict=True)]),
-    }
+    tokens, characters = [], []
+    for source, output in zip(sources, outputs, strict=True):
+        text = rebuild(source, output.mask).text if output.is_deletion else output.text
+        tokens.append((sum(output.mask) + output.extra_words) / max(1, len(source)))
+        characters.append(len(_composed(text)) / len(_composed(source.text.strip())))
+    return {"compression_ratio": np.array(tokens), "character_ratio": np.array(characters)}
+
+
+def _composed(text: str) -> str:
+    """A letter and its combining accent as one character."""
+    return unicodedata.normalize("NFC", text)
 
 
 def overlaps(sentence: Sentence, output: Aligned, reference: Aligned) -> tuple[Overlap, Overlap]:
@@ -52,9 +58,8 @@ def overlaps(sentence: Sentence, output: Aligned, reference: Aligned) -> tuple[O
     def with_extra(overlap: Overlap) -> Overlap:
         return Overlap(overlap.shared, overlap.predicted + output.extra_words, overlap.expected + reference.extra_words)
 
-    return with_extra(position_overlap(output.mask, reference.mask)), with_extra(
-        count_overlap(kept(output), kept(reference))
-    )
+    by_counts = count_overlap(kept(output), kept(reference))
+    return with_extra(position_overlap(output.mask, reference.mask)), with_extra(by_counts)
 
 
 def relations(sentence: Sentence) -> list[tuple[str, str, str]]:
@@ -96,7 +101,7 @@ def reference_scores(
                 found["relation_f1"] = count_overlap(
                     relations(parsed_outputs[row]), relations(parsed_references[row][column])
                 ).f1
-            for name, score in _rouge_scorer().score(reference.text, output.text).items():
+            for name, score in _rouge_scorer().score(_composed(reference.text), _composed(output.text)).items():
                 found |= {name: score.fmeasure, f"{name}_recall": score.recall}
             for name, value in found.items():
                 if name not in values:

@@ -122,12 +122,7 @@ def prediction_outputs(path: Path, examples: Sequence[Example], encoding: str = 
 def _predictions(path: Path, encoding: str) -> list[str]:
     names = ("rlc_compression", "prediction", "output", *REFERENCE_FIELDS)
     file = RecordFile(path, ReadOptions(encoding=encoding, read_references=False), text_fields=(*names, "text"))
-    texts = []
-    for record in file:
-        if record.error:
-            raise RlcError(f"{path}, line {record.line}: {record.error}")
-        texts.append(record.text)
-    return texts
+    return [record.text for record in file.sound_records()]
 
 
 def stored_result(outputs: SystemOutputs) -> dict[str, Any]:

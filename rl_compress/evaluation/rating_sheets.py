@@ -13,7 +13,7 @@ from rl_compress.errors import RlcError
 from rl_compress.evaluation.checker.errors import ERROR_CLASSES
 from rl_compress.evaluation.comparison import Comparison
 from rl_compress.evaluation.reparse import plain_text
-from rl_compress.evaluation.tables import csv_text
+from rl_compress.spreadsheets import csv_text
 
 FORMAT_VERSION = 1
 SCALES = ("readability", "informativeness")
@@ -76,10 +76,9 @@ def read_sheet(path: Path, key: dict[str, Any], encoding: str = "utf-8") -> Fill
     """Rows may be sorted, and columns moved or added. A blank cell is not rated."""
     ratings: dict[str, dict[str, float]] = {}
     seen = set()
-    for record in RecordFile(path, ReadOptions("csv", "item", encoding=encoding, read_references=False)):
+    file = RecordFile(path, ReadOptions("csv", "item", encoding=encoding, read_references=False))
+    for record in file.sound_records():
         where, code = f"{path}, line {record.line}", record.text.strip().lower()
-        if record.error:
-            raise RlcError(f"{where}: {record.error}")
         if not any(value.strip() for value in record.fields.values()):
             continue
         if code not in key["items"] or code in seen:

@@ -7,7 +7,8 @@ from typing import Any
 import yaml
 
 from rl_compress.evaluation.comparison import Comparison
-from rl_compress.evaluation.tables import TextTable, csv_text
+from rl_compress.evaluation.tables import TextTable
+from rl_compress.spreadsheets import csv_text
 
 LABELS = {
     "f1": "F1",

@@ -1,6 +1,5 @@
-"""Tables of text, rendered for a terminal, Markdown, LaTeX or CSV."""
+"""Tables of text, rendered for a terminal, Markdown or LaTeX."""
 
-import csv
 import io
 import re
 import shutil
@@ -8,7 +7,6 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
@@ -55,16 +53,3 @@ class TextTable:
         start = rf"\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}"
         body = [r"\hline", line(self.header), r"\hline", *map(line, self.rows), r"\hline"]
         return "\n".join([f"% {self.title}", start, *body, r"\end{tabular}"]) + "\n"
-
-
-def as_text_cell(text: str) -> str:
-    """A spreadsheet would otherwise run a cell that starts like a formula."""
-    return "'" + text if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
-
-
-def csv_text(rows: Sequence[Sequence[object]]) -> str:
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows(
-        [as_text_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
-    return buffer.getvalue()

@@ -13,7 +13,6 @@ from typing import Any
 import torch
 import yaml
 
-from rl_compress import __version__
 from rl_compress.errors import RlcError
 from rl_compress.files import exclusive, write_text_atomically
 from rl_compress.training.config import Config, TrainingConfig, merged, read_config
@@ -107,8 +106,8 @@ class Run:
             if fingerprints.get(name) != fingerprint:
                 raise RlcError(f"cannot resume {self.folder}: its {name} has changed since the run began")
         self.write_config(config)
-        versions = {"python": platform.python_version(), "rl-compress": __version__}
-        versions |= {package: metadata.version(package) for package in ("torch", "numpy")}
+        versions = {"python": platform.python_version()}
+        versions |= {package: metadata.version(package) for package in ("rl-compress", "torch", "numpy")}
         self.update(versions=versions, hardware=hardware(device), fingerprints=fingerprints)
 
     def write_config(self, config: TrainingConfig, *others: TrainingConfig, complete: bool = True) -> None:

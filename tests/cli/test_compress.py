@@ -94,6 +94,22 @@ def test_one_bad_record_does_not_lose_the_others(monkeypatch):
     assert "in.jsonl, line 3: not valid utf-8" in result.stderr
 
 
+def test_a_stray_quotation_mark_costs_one_row():
+    Path("in.csv").write_text(f'id,text\n1,"Never closed\n2,It rained.\n3,"{LONG}"\n')
+    result = rlc("compress", "--input", "in.csv", "--format", "jsonl")
+    assert [(row["id"], row["status"]) for row in json_lines(result.stdout)] == [
+        ("1", "error"),
+        ("2", "unchanged"),
+        ("3", "ok"),
+    ]
+    assert "in.csv, line 2: broken quoting" in result.stderr
+
+
+def test_text_that_starts_like_a_formula_stays_text():
+    [_, row] = csv.reader(io.StringIO(rlc("compress", "--format", "csv", "=SUM(A1:A9)").stdout))
+    assert row[:2] == ["'=SUM(A1:A9)"] * 2
+
+
 def test_a_killed_job_resumes_and_never_looks_complete(monkeypatch):
     Path("in.txt").write_text("".join(f"{LONG[:-1]} from {number} drivers.\n" for number in range(9)))
     rlc("compress", "--input", "in.txt", "--output", "whole.txt")

@@ -32,6 +32,8 @@ def read(name, content, **options):
         ("a.txt", JSONL, {}),
         ("bom.jsonl", "\ufeff" + JSONL.replace("\n", "\r\n\r\n").rstrip(), {}),
         ("array.json", json.dumps(OBJECTS, indent=2), {}),
+        ("array.txt", json.dumps(OBJECTS), {}),
+        ("table.txt", "Text\tSummary\n" + "\n".join(map("\t".join, PAIRS)), {}),
         ("names.jsonl", JSONL.replace('"text"', '"Sentence"').replace('"compression"', '"TARGET"'), {}),
         ("a.csv", CSV, {}),
         ("title.csv", "Exported pairs\n\n" + CSV, {}),
@@ -61,6 +63,10 @@ def test_files_as_people_save_them(name, content, options):
         ("a.jsonl", '{"text": 5}', "`text` must be text"),
         ("a.jsonl", '{"tokens": ["a", "b"], "labels": [1]}', "1 labels for 2 tokens"),
         ("a.jsonl", '{"text": ' + "[" * 100_000, "nested too deeply"),
+        ("a.jsonl", '{"text": "a", "b": ' + "[" * 100 + "]" * 100 + "}", "the limit is 100 levels"),
+        ("a.json", '[\n{"text": "a"},\n\n{"text": 5}\n]', "a.json, line 4: `text` must be text"),
+        ("a.json", '[\n{"text": "a"},\n{"text": "b', "line 3: not valid JSON.*rest of the array is not read"),
+        ("a.json", '[{"text": "a"}]\n[{"text": "b"}]', "what follows it is not read"),
         ("a.txt", "x" * 1_000_001, "the limit is 1,000,000"),
         ("a.csv", "a,b\n1,2\n", "no header with a column named text"),
         ("a.csv", "text\nOne, two\n", "line 2: 2 cells under 1 column names"),
@@ -74,8 +80,15 @@ def test_faults_are_named(name, content, message):
         read(name, content)
 
 
-def test_a_tsv_cell_may_open_with_a_quotation():
-    assert read("a.tsv", 'text\n"No," he said.\n')[0].text == '"No," he said.'
+@pytest.mark.parametrize("first", ['"No," he said.', '"We will never close it'])
+def test_a_tsv_cell_may_open_with_a_quotation(first):
+    texts = [first, "It rained.", 'She said "yes" at last.']
+    assert [record.text for record in read("a.tsv", "\n".join(["text", *texts]))] == texts
+
+
+@pytest.mark.parametrize("line", ["Source, a trade paper, closed.", "[1] A footnote.", "{Laughter} It rained.", "text"])
+def test_prose_is_not_taken_for_a_header_or_for_json(line):
+    assert [record.text for record in read("a.txt", line)] == [line]
 
 
 def test_several_references():
@@ -88,7 +101,7 @@ def test_a_label_file_for_each_annotator():
     records = read("tokens.txt", "a b c\nd e\n", label_files=(Path("one"), Path("two")))
     assert records[0].labels == [[True, False, True], [True, True, False]]
     Path("two").write_text("110\n")
-    with pytest.raises(RlcError, match="two has 1 rows"):
+    with pytest.raises(RlcError, match=r"two has 1 rows, but tokens\.txt has 2 sentences"):
         read("tokens.txt", "a b c\nd e\n", label_files=(Path("one"), Path("two")))
 
 

@@ -23,6 +23,14 @@ def test_f1_by_hand():
     assert scores.means()["f1"] == pytest.approx(0.5)
 
 
+def test_combining_accents_score_as_composed_ones():
+    sentence = sentence_of("the/DT/det/1 cafe\u0301/NN/nsubj/2 closed/VBD/ROOT/-1")
+    example = Example(sentence, [align(sentence, "cafe\u0301 closed")])
+    output = align(sentence, "caf\xe9 closed")
+    assert reference_scores([example], [output]).means()["rougeL"] == 1
+    assert length_scores([sentence], [output])["character_ratio"] == pytest.approx([11 / 15])
+
+
 @needs_public_data
 @pytest.mark.parametrize(
     ("system", "f1", "tolerance", "counts", "micro", "ratio"),

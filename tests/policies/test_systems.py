@@ -8,6 +8,7 @@ import pytest
 import torch
 
 from rl_compress.data.vocabulary import token_mask
+from rl_compress.files import cache_dir
 from rl_compress.policies.bert.pieces import WordPieces
 from rl_compress.policies.predict import keep_logits
 from rl_compress.policies.registry import POLICIES, load_policy, new_policy
@@ -129,6 +130,17 @@ def test_history_heads_leave_a_cached_encoder_alone(toy, encoder):
     assert run_info(head)["metrics"]["eval/f1"] > 0.97
     before, after = (read_tensors(run / MODEL_FILE) for run in (tuned, head))
     assert all(torch.equal(before[name], after[name]) for name in before if name.startswith("encoder."))
+
+
+def test_a_damaged_feature_cache_is_named(toy, encoder):
+    train("bert", toy, encoder, network__frozen_layers="all", max_steps=1)
+    caches = list((cache_dir() / "features").iterdir())
+    for path in caches:
+        path.write_bytes(path.read_bytes()[:50])
+    changes = settings(network__encoder=encoder, network__frozen_layers="all")
+    assert "safe to delete" in refusal("train-supervised", "--policy", "bert", "--data", toy, *changes)
+    for path in caches:
+        path.unlink()
 
 
 def test_frozen_lower_layers(toy_corpus, encoder):
