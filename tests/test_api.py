@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import rl_compress
 from rl_compress.data.readers import read_records
 from rl_compress.data.records import ReadOptions
+from rl_compress.text.sentence import normalize
 from rl_compress.training.datasets import sample_file
 from rl_compress.training.model_files import find_model
 
@@ -53,6 +54,23 @@ def test_case_and_spacing_do_not_stop_it(compressor, form):
     result = compressor.compress(form(TEXTS[0]))
     assert result.status == "ok"
     assert "voted to close" in " ".join(result.text.lower().split())
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        str.upper,
+        lambda text: text.replace("'", "’"),
+        lambda text: text.replace("o", "o\u200b").replace("n", "\xadn"),
+        lambda text: text.replace(" ", "\u2028"),
+        lambda text: text + " 🎉",
+    ],
+)
+def test_the_same_words_are_kept_however_they_are_typed(compressor, form):
+    text = "The council, which met on Tuesday, didn't vote to close the old bridge, officials said."
+    plain, typed = compressor.compress([text, form(text)])
+    assert "didn't" in plain.text
+    assert normalize(typed.text).lower().split() == plain.text.lower().split()
 
 
 WORDS = [*"the mayor did not sign it , . ( ) \" ' - $ 5 % and if café 😀 's ? U.S.".split(), "\u200b", "\0", "\n"]

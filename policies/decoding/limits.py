@@ -9,7 +9,7 @@ from rl_compress.policies.decoding.pruning import Frontier, as_bits, combine
 from rl_compress.policies.decoding.scored_record import ScoredRecord
 from rl_compress.policies.request import Request
 from rl_compress.text.rebuild import rebuild
-from rl_compress.text.sentence import Mask, Sentence
+from rl_compress.text.sentence import Mask
 
 # Each word's worth of room that is left unused costs this many logits.
 ROOM_PULL = 2.0
@@ -21,7 +21,7 @@ _KEEP_SENTENCE = 1e4  # so that a whole sentence goes only when nothing else fit
 
 def within_limit(record: ScoredRecord, request: Request) -> Mask:
     """Where nothing fits, the result is the shortest selection that obeys the guards."""
-    blocks = _blocks(record.source)
+    blocks = record.source.blocks(BLOCK_TOKENS)
     return _fit_whole(record, request) if len(blocks) == 1 else _fit_by_block(record, request, blocks)
 
 
@@ -78,16 +78,6 @@ def _costs(record: ScoredRecord, in_chars: bool) -> list[int]:
     source, is_word = record.source, record.punctuator.is_word
     has_space = (not (source.is_glued(i) and (is_word[i - 1] or source.is_glued(i - 1))) for i in range(len(source)))
     return [space + len(token) * in_chars for space, token in zip(has_space, source.tokens, strict=True)]
-
-
-def _blocks(source: Sentence) -> list[range]:
-    blocks: list[range] = []
-    for tokens in source.tree_ranges():
-        if blocks and tokens.stop - blocks[-1].start <= BLOCK_TOKENS:
-            blocks[-1] = range(blocks[-1].start, tokens.stop)
-        else:
-            blocks.append(tokens)
-    return blocks
 
 
 def _fit_by_block(record: ScoredRecord, request: Request, blocks: list[range]) -> Mask:

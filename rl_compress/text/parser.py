@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ _PARSING_COMPONENTS = {"tok2vec", "tagger", "parser"}
 _UNUSED_COMPONENTS = ["tokenizer", "ner", "lemmatizer", "attribute_ruler", "senter"]
 _NO_TOKENIZER = "rl_compress.NoTokenizer"
 _BATCH_SIZE = 64
+_BLOCK_TOKENS = 400  # a longer record is parsed in pieces, as spaCy needs about 15 kB for each token of a batch
 # spaCy remembers every word that it has seen, so past this many strings the model is loaded afresh.
 _MAX_STRINGS = 300_000
 
@@ -69,17 +71,32 @@ class Parser(Splitter):
         if len(self._nlp.vocab.strings) > _MAX_STRINGS:
             self._nlp = self._load()
         records = super().parse(texts, tokens)
+        blocks = [[record.part(tokens) for tokens in record.blocks(_BLOCK_TOKENS)] for record in records]
         with self._threads.limit(limits=1, user_api="blas"):  # the matrices are small, and threads would fight torch's
-            docs = self._nlp.pipe(map(self._as_doc, records), batch_size=_BATCH_SIZE)
-            return [_with_parse(record, doc) for record, doc in zip(records, docs, strict=True)]
+            docs = self._nlp.pipe(map(self._as_doc, chain.from_iterable(blocks)), batch_size=_BATCH_SIZE)
+            return [
+                _joined(record, [_with_parse(part, next(docs)) for part in parts])
+                for record, parts in zip(records, blocks, strict=True)
+            ]
 
     def _as_doc(self, record: Sentence) -> "Doc":
         from spacy.tokens import Doc
 
         words = [normalize(token) or "_" for token in record.tokens]
-        if record.text.isupper():  # the tagger takes every such word for a name
+        if "".join(words).isupper():  # the tagger takes every such word for a name
             words = [word.lower() for word in words]
         return Doc(self._nlp.vocab, words=words, sent_starts=[head == NO_HEAD for head in record.heads])
+
+
+def _joined(record: Sentence, parts: Sequence[Sentence]) -> Sentence:
+    tags: list[str] = []
+    deps: list[str] = []
+    heads: list[int] = []
+    for part in parts:
+        heads += [head if head == NO_HEAD else head + len(tags) for head in part.heads]
+        tags += part.tags
+        deps += part.deps
+    return Sentence(record.text, record.spans, tags, deps, heads)
 
 
 def _with_parse(record: Sentence, doc: "Doc") -> Sentence:

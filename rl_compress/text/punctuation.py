@@ -99,8 +99,8 @@ class Punctuator:
             mask[index] = words[index] in ("-", "*", "•") and index == tree.start
         self._keep_attached(first, first - 1, mask)
         self._keep_attached(last, last + 1, mask)
-        for index in reversed(tree):
-            if self.is_word[index]:
+        for index in reversed(tree):  # the closing stop, even where a deleted emoji follows it
+            if index == last or any(map(str.isalnum, words[index])):
                 break
             mask[index] |= words[index] in STOPS or words[index] == ":"
 

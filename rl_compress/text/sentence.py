@@ -12,9 +12,9 @@ NO_HEAD = -1
 STOPS = frozenset({".", "?", "!", "..."})
 CLOSERS = frozenset({'"', "'", ")", "]"})
 
-_SPELLINGS = str.maketrans(
-    dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’`´", "'") | dict.fromkeys("\u200b\u200c\u2060\ufeff\u00ad\0")
-)
+# Zero-width spaces, marks of direction and the soft hyphen.
+INVISIBLE = "\u200b\u200c\u200e\u200f\u2060\ufeff\u00ad"
+_SPELLINGS = str.maketrans(dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’`´", "'") | dict.fromkeys(INVISIBLE + "\0"))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -95,6 +95,16 @@ class Sentence:
             return [range(len(self))]
         starts = [min(self.subtree(root)) for root in self.roots]
         return [range(start, end) for start, end in zip(starts, [*starts[1:], len(self)], strict=False)]
+
+    def blocks(self, tokens: int) -> list[range]:
+        """Whole trees, grouped into stretches of at most this many tokens. A longer tree is a block by itself."""
+        blocks: list[range] = []
+        for tree in self.tree_ranges():
+            if blocks and tree.stop - blocks[-1].start <= tokens:
+                blocks[-1] = range(blocks[-1].start, tree.stop)
+            else:
+                blocks.append(tree)
+        return blocks
 
     def part(self, tokens: range) -> "Sentence":
         """Whole trees of this record as a sentence of their own. Offsets still point into the same text."""

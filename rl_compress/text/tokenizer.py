@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import metadata
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from rl_compress.errors import RlcError
-from rl_compress.text.sentence import Span
+from rl_compress.text.sentence import INVISIBLE, Span
 
 if TYPE_CHECKING:
     import spacy.tokenizer
@@ -17,8 +18,8 @@ TOKENIZER_VERSION = 1
 
 _ABBREVIATIONS = """Lt. Sgt. Col. Capt. Cpl. Cmdr. Maj. Pvt. Pfc. Spc. Det. Insp. Supt. Sr. Fr. Hon. Pres. Sens. Reps.
     Rs. Rt. Rte. Hwy. Ave. Blvd. Rd. Ft. Dept. Univ. Fig. Vol. approx. etc.""".split()  # that spaCy lacks
-# What lies between spaces, control characters and zero-width spaces.
-_RUN = re.compile(r"[^\s\x00-\x1b\x7f\u200b\ufeff]+")
+_RUN = re.compile(r"[^\s\x00-\x1b\x7f]+")  # what lies between spaces and control characters
+_CAPITALISED_CONTRACTION = re.compile(r"[A-Za-z]['’](?:T|RE|VE|LL|D|M|Re|Ve|Ll)\b")
 # spaCy's affix search is quadratic in a run's length, so a run as long as this is one token.
 _LONG_RUN_CHARS = 200
 _MAX_REMEMBERED_RUNS = 150_000
@@ -86,9 +87,15 @@ class Tokenizer:
         return spans
 
     def _split(self, run: str) -> list[Span]:
+        """An invisible character within the run goes with the token before it."""
         if len(run) >= _LONG_RUN_CHARS:
             return [(0, len(run))]
-        self._spans_in[run] = [(token.idx, token.idx + len(token)) for token in self._spacy(run)]
+        places = [place for place, char in enumerate(run) if char not in INVISIBLE]
+        visible = "".join(run[place] for place in places)
+        if _CAPITALISED_CONTRACTION.search(visible) and len(visible.lower()) == len(visible):
+            visible = visible.lower()  # spaCy knows "didn't" but not "DIDN'T", which would hide a negation
+        starts = [places[token.idx] for token in self._spacy(visible)]
+        self._spans_in[run] = list(pairwise([*starts, places[-1] + 1])) if places else []
         return self._spans_in[run]
 
 

@@ -42,6 +42,12 @@ def test_each_sentence_is_one_tree(parse, text, sentences):
     assert len(parse(text).roots) == sentences
 
 
+def test_a_long_record_is_parsed_in_pieces(parse):
+    one, many = parse("The old bridge closed on Monday."), parse("The old bridge closed on Monday. " * 150)
+    last = many.part(many.tree_ranges()[-1])
+    assert (len(many.roots), last.heads, last.deps) == (150, one.heads, one.deps)
+
+
 def test_given_tokens_are_kept(parser):
     [sentence] = parser.parse(["It's well-known."], [["It's", "well", "-", "known", "."]])
     assert sentence.tokens == ["It's", "well", "-", "known", "."]
