@@ -13,35 +13,41 @@ from measure import measure
 
 from rl_compress.data.lines import read_lines
 from rl_compress.evaluation.tables import TextTable
+from rl_compress.policies.reinforce import ReinforceConfig
 from rl_compress.text.parser_install import find_parser
 
 
+def commands(text, size, folder):
+    corpus, parser = folder / "corpus", ["--parser", find_parser()]
+    # A whole epoch of REINFORCE would take a quarter of an hour, and is only more steps of the same kind.
+    tenth_of_an_epoch = [
+        "--set",
+        f"max_steps={size // ReinforceConfig().batch_size // 10}",
+        "--set",
+        "evaluate_every=500",
+    ]
+    start = ["--init", "bundled", "--slm", "bundled"]
+    return {
+        "prepare": [text, "--out", corpus, *parser],
+        "compress": ["--input", text, "--output", folder / "out.txt", *parser],
+        "pretrain-slm": ["--data", corpus, "--out", folder / "slm"],
+        "train-policy": ["--data", corpus, *start, *tenth_of_an_epoch, "--out", folder / "policy"],
+    }
+
+
 def main(source, sizes):
-    rows = []
+    cells = {}
     for size in sizes:
         with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            text, corpus = folder / "sentences.txt", folder / "corpus"
+            folder, text = Path(scratch), Path(scratch, "sentences.txt")
             text.write_text("".join(itertools.islice(read_lines(source), size)), encoding="utf-8")
-            parser = ["--parser", find_parser()]
-            # An epoch is a fixed number of like steps, so the trainers run 100 of them.
-            training = ["--data", corpus, "--set", "max_steps=100"]
-            for name, arguments in {
-                "prepare": [text, "--out", corpus, *parser],
-                "compress": ["--input", text, "--output", folder / "out.txt", *parser],
-                "pretrain-slm": [*training, "--out", folder / "slm"],
-                "train-policy": [*training, "--init", "bundled", "--slm", "bundled", "--out", folder / "policy"],
-            }.items():
-                done = measure(
-                    ["-m", "rl_compress", name, *arguments], os.environ | {"RLC_CACHE": str(folder / "cache")}
-                )
-                rows.append([name, f"{size:,}", f"{done.seconds:.0f}", f"{done.peak_megabytes:,.0f}"])
-                print(*rows[-1], file=sys.stderr, flush=True)
-    print(
-        TextTable("", ["command", "sentences", "seconds", "peak MB"], sorted(rows, key=lambda row: row[0])).render(
-            "markdown"
-        )
-    )
+            environment = os.environ | {"RLC_CACHE": str(folder / "cache")}
+            for name, arguments in commands(text, size, folder).items():
+                done = measure(["-m", "rl_compress", name, *arguments], environment)
+                cells.setdefault(name, []).append(f"{done.seconds:.0f} s, {done.peak_megabytes:,.0f} MB")
+                print(name, size, cells[name][-1], file=sys.stderr, flush=True)
+    header = ["command", *(f"{size:,} sentences" for size in sizes)]
+    print(TextTable("", header, [[name, *row] for name, row in cells.items()]).render("markdown"))
 
 
 if __name__ == "__main__":

@@ -1,14 +1,19 @@
 """`make bench`: each of our paths beside its baseline, in one run. Use a quiet machine."""
 
+import importlib
 import json
 import statistics
 import sys
+import tempfile
+from functools import cache
+from pathlib import Path
 
 import click
 from measure import measure
 
 from rl_compress.data.google_fetch import fetched_google
 from rl_compress.evaluation.tables import TextTable
+from rl_compress.startup import collect_garbage_rarely
 
 # Work, its unit, our workload, the baseline's name and its workload.
 PAIRS = [
@@ -16,49 +21,70 @@ PAIRS = [
     ("REINFORCE", "episodes/s", "training.reinforce", "one sentence at a time", "training.plain_reinforce"),
     ("pretraining", "s to the target", "training.pretraining", "full softmax, padded", "training.plain_pretraining"),
     ("compress", "sentences/s", "inference.compress", "BERT-base classifier", "inference.bert_classifier"),
+    ("compress, student", "sentences/s", "inference.student", "BERT-base classifier", "inference.bert_classifier"),
     ("prepare", "sentences/s", "inference.prepare", "nlp.pipe", "inference.spacy_pipe"),
     ("BERT tagger, int8", "sentences/s", "inference.bert_tagger_int8", "eager fp32", "inference.bert_tagger"),
 ]
+START_UP = {"--help": [], "compress": ["The council voted on Tuesday to close the old bridge."]}
+PUBLIC_DEV = Path(__file__).parents[2] / "shared/data/google/dev.jsonl.gz"
+
+
+def default_data():
+    if google := fetched_google():
+        return google[1]
+    if PUBLIC_DEV.exists():
+        return PUBLIC_DEV
+    raise click.UsageError("run `rlc fetch google`, or give DATA=FILE")
+
+
+@cache
+def run_workload(name, data, bert):
+    measured = measure([__file__, "--data", data, "--bert", bert, "--workload", name])
+    print(name, measured.result, file=sys.stderr, flush=True)
+    return measured
+
+
+def cell(measured):
+    return f"{measured.result.get('seconds', measured.result['rate']):,.1f} ({measured.peak_megabytes:,.0f} MB)"
+
+
+def remark(ours, baseline):
+    if "gflops" in ours:
+        share = ours["gflops"] / ours["matrix_product_gflops"]
+        return f"{ours['gflops']:.0f} GFLOP/s, {share:.0%} of the matrix-product rate"
+    return f"F1 {ours['f1']:.4f} against {baseline['f1']:.4f}" if "f1" in ours else ""
+
+
+def table(pairs, data, bert):
+    rows = []
+    for work, unit, our_name, title, baseline_name in pairs:
+        if "tagger" in our_name and not Path(bert).exists():
+            run_workload("inference.train_tagger", data, bert)
+        ours, baseline = run_workload(our_name, data, bert), run_workload(baseline_name, data, bert)
+        gain = f"{ours.result['rate'] / baseline.result['rate']:.1f}x"
+        rows.append([work, unit, cell(ours), title, cell(baseline), gain, remark(ours.result, baseline.result)])
+    return TextTable("", ["work", "unit", "ours (peak memory)", "baseline", "its figure", "gain", "also"], rows)
 
 
 @click.command()
-@click.option("--data", help="Some thousands of pairs.  [default: the fetched Google dev set]")
-@click.option("--bert", metavar="RUN", help="A trained BERT tagger; without one, its row is left out.")
-@click.option("--only", multiple=True, help="Just this work, by the start of its name.")
+@click.option("--data", help="5,000 pairs or more, as JSON Lines.  [default: the Google dev set]")
+@click.option("--bert", metavar="RUN", help="A BERT tagger's run.  [default: train a quick one]")
+@click.option("--only", multiple=True, help="Just this work, or start-up, by the start of its name.")
 @click.option("--workload", hidden=True)
 def main(data, bert, only, workload):
-    if not data and not fetched_google():
-        raise click.UsageError("run `rlc fetch google`, or give DATA=FILE")
-    data = data or fetched_google()[1]
+    data = data or default_data()
     if workload:
+        collect_garbage_rarely()  # as the commands do; the baselines get it too
         module, name = workload.split(".")
-        function = getattr(__import__(f"{module}_workloads"), name)
-        print(json.dumps(function(data, bert) if "bert_tagger" in name else function(data)))
+        function = getattr(importlib.import_module(f"{module}_workloads"), name)
+        print(json.dumps(function(data, bert) if "tagger" in name else function(data)))
         return
-
-    measured, rows = {}, []
-    for work, unit, ours, baseline_name, baseline in PAIRS:
-        if ("BERT tagger" in work and not bert) or (only and not work.startswith(only)):
-            continue
-        cells = []
-        for name in (ours, baseline):
-            if name not in measured:
-                measured[name] = measure(
-                    [__file__, "--data", data, "--workload", name, *(["--bert", bert] if bert else [])]
-                )
-                print(name, measured[name].result, file=sys.stderr, flush=True)
-            result = measured[name].result
-            cells.append(f"{result.get('seconds', result['rate']):,.1f} ({measured[name].peak_megabytes:,.0f} MB)")
-        gain = measured[ours].result["rate"] / measured[baseline].result["rate"]
-        rows.append([work, unit, cells[0], baseline_name, cells[1], f"{gain:.1f}x"])
-    print(
-        TextTable("", ["work", "unit", "ours (peak memory)", "baseline", "its figure", "gain"], rows).render("markdown")
-    )
-    for arguments in (
-        () if only else (["--help"], ["compress", "The council voted on Tuesday to close the old bridge."])
-    ):
-        seconds = statistics.median(measure(["-m", "rl_compress", *arguments]).seconds for _ in range(3))
-        print(f"rlc {arguments[0]}: {seconds:.2f} s")
+    with tempfile.TemporaryDirectory() as scratch:
+        pairs = [pair for pair in PAIRS if pair[0].startswith(only or "")]
+        print(table(pairs, data, bert or Path(scratch, "tagger")).render("markdown"))
+    for command, arguments in START_UP.items() if "start-up".startswith(only or "") else ():
+        seconds = statistics.median(measure(["-m", "rl_compress", command, *arguments]).seconds for _ in range(5))
+        print(f"rlc {command}: {seconds:.2f} s")
 
 
 if __name__ == "__main__":

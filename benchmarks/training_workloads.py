@@ -25,6 +25,7 @@ from rl_compress.training.device import CPU, Processes
 from rl_compress.training.loop import Step
 
 TARGET_PERPLEXITY = 450
+_A2C_STEPS = 480
 _LM_BATCH, _LM_STEP_LIMIT = 64, 300
 
 
@@ -49,10 +50,12 @@ def reinforce(data):
     batches = itertools.cycle(epoch_batches(corpus.lengths, config.batch_size, 0, 0))
 
     def work():
-        losses = (
-            task(Step([corpus[index] for index in batch], Processes("cpu"))) for batch in itertools.islice(batches, 8)
-        )
-        return sum(_update(optimizer, loss.total / loss.count) or loss.count for loss in losses)
+        episodes = 0
+        for batch in itertools.islice(batches, 16):
+            loss = task(Step([corpus[index] for index in batch], Processes("cpu")))
+            _update(optimizer, loss.total / loss.count)
+            episodes += loss.count
+        return episodes
 
     return {"rate": median_rate(work)}
 
@@ -101,7 +104,12 @@ def a2c(data):
     corpus, evaluator = _short_corpus(data), Evaluator.load("bundled")
     envs = DummyVecEnv([lambda: CompressionEnv(corpus, evaluator)] * 8)
     model = A2C("MultiInputPolicy", envs, policy_kwargs={"features_extractor_class": Reader}, device="cpu", seed=0)
-    return {"rate": median_rate(lambda: model.learn(480, reset_num_timesteps=False) and 480 / corpus.lengths.mean())}
+
+    def work():
+        model.learn(_A2C_STEPS, reset_num_timesteps=False)
+        return _A2C_STEPS / corpus.lengths.mean()  # a step is a word
+
+    return {"rate": median_rate(work)}
 
 
 def _seconds_to_target(data, is_baseline, seed):
@@ -119,10 +127,8 @@ def _seconds_to_target(data, is_baseline, seed):
     for step, batch in enumerate(itertools.islice(itertools.cycle(batches), _LM_STEP_LIMIT), 1):
         started, examples = time.perf_counter(), [corpus[index] for index in batch]
         count = int(corpus.lengths[batch].sum())
-        _update(
-            optimizer,
-            (_padded_loss(model, examples) if is_baseline else task(Step(examples, Processes("cpu"))).total) / count,
-        )
+        loss = _padded_loss(model, examples) if is_baseline else task(Step(examples, Processes("cpu"))).total
+        _update(optimizer, loss / count)
         seconds, tokens = seconds + time.perf_counter() - started, tokens + count
         if step % 2 == 0:
             with torch.no_grad():
@@ -158,9 +164,8 @@ def _flops_per_token(model, dev):
 
 
 def pretraining(data, is_baseline=False):
-    seconds, flops = map(
-        statistics.median, zip(*(_seconds_to_target(data, is_baseline, seed) for seed in range(3)), strict=True)
-    )
+    runs = [_seconds_to_target(data, is_baseline, seed) for seed in range(3)]
+    seconds, flops = map(statistics.median, zip(*runs, strict=True))
     square = torch.randn(1024, 1024)
     peak = median_rate(lambda: sum(2 * len(square @ square) ** 3 for _ in range(10)))
     return {"rate": 1 / seconds, "seconds": seconds, "gflops": flops / 1e9, "matrix_product_gflops": peak / 1e9}

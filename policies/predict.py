@@ -14,6 +14,9 @@ from rl_compress.policies.base import Policy
 from rl_compress.text.sentence import Mask, Sentence
 from rl_compress.training.device import mixed_precision
 
+# On a CPU, small batches hold less padding and stay in the cache.
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1024, 8192
+
 
 def threshold_masks(policy: Policy, sentences: Sequence[Sentence], ratios: Sequence[float] | None = None) -> list[Mask]:
     return _per_token(policy, policy.decide, sentences, ratios)
@@ -55,4 +58,5 @@ def _per_token(
             rows = method(batch, asked).tolist()
         return [row[: len(sentence)] for row, sentence in zip(rows, batch, strict=True)]
 
-    return map_by_length(run, [len(sentence) for sentence in sentences])
+    budget = _CPU_BATCH_TOKENS if policy.device.type == "cpu" else _GPU_BATCH_TOKENS
+    return map_by_length(run, [len(sentence) for sentence in sentences], budget)
