@@ -18,7 +18,7 @@ demo: install
 	$(BIN)/python -m rl_compress.cli.demo $(if $(DATA),"$(DATA)")
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

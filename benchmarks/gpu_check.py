@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from rl_compress.data.corpus import Corpus
-from rl_compress.data.vocabulary import token_mask
+from rl_compress.data.padding import token_mask
 from rl_compress.errors import RlcError
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.lm.pretrain import PretrainConfig, pretrain
@@ -20,9 +20,10 @@ from rl_compress.policies.registry import load_policy
 from rl_compress.policies.reinforce import ReinforceConfig
 from rl_compress.policies.supervised import SupervisedConfig, train_supervised
 from rl_compress.policies.train_policy import train_policy
+from rl_compress.training.curves import read_metrics
 from rl_compress.training.device import CPU, choose_device, mixed_precision
-from rl_compress.training.loop import Stopped
-from rl_compress.training.run import RunOptions, read_metrics
+from rl_compress.training.run import RunOptions
+from rl_compress.training.stopping import Stopped
 
 # bfloat16 keeps about three digits.
 TOLERANCE = 0.05

@@ -22,7 +22,7 @@ from rl_compress.lm.recurrent import TwoWayRecurrent
 from rl_compress.policies.registry import load_policy
 from rl_compress.policies.reinforce import Reinforce, ReinforceConfig
 from rl_compress.training.device import CPU, Processes
-from rl_compress.training.loop import Step
+from rl_compress.training.task import Step
 
 TARGET_PERPLEXITY = 450
 _A2C_STEPS = 480

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from rl_compress.data.corpus import Example
-from rl_compress.data.vocabulary import token_mask
+from rl_compress.data.padding import token_mask
 from rl_compress.envs.episodes import Episodes
 from rl_compress.envs.rewards import RewardSettings, build_terms
 from rl_compress.errors import RlcError

@@ -8,7 +8,7 @@ from typing import Protocol
 from torch import Tensor
 
 from rl_compress.data.corpus import Example
-from rl_compress.data.vocabulary import token_mask
+from rl_compress.data.padding import token_mask
 from rl_compress.errors import RlcError
 from rl_compress.lm.evaluator import Evaluator, Fluency
 from rl_compress.text.rebuild import rebuild

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from rl_compress.data.vocabulary import pad
+from rl_compress.data.padding import pad
 from rl_compress.envs.episodes import Episodes
 from rl_compress.text.sentence import NO_HEAD
 from rl_compress.text.tree import CORE_DEPS, is_word

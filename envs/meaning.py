@@ -46,9 +46,8 @@ class Meaning:
                     is_core = sentence.deps[index] in CORE_DEPS or sentence.deps[index] in ("ccomp", "xcomp")
                     centrality[index] = centrality[sentence.heads[index]] * (1 if is_core else _NESTING_FACTOR)
                 if sentence.tags[index].startswith(_CONTENT_TAGS) and not sentence.deps[index].startswith("aux"):
-                    salience[index] = centrality[index] * self._rarity.get(
-                        word_key(sentence.words[index]), self._rarest
-                    )
+                    rarity = self._rarity.get(word_key(sentence.words[index]), self._rarest)
+                    salience[index] = centrality[index] * rarity
         return salience
 
     def coverages_and_scores(self, sentence: Sentence, masks: Sequence[Mask]) -> list[tuple[float, float]]:

@@ -6,7 +6,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from rl_compress.data.batching import map_by_length
-from rl_compress.data.vocabulary import pad
+from rl_compress.data.padding import pad
 from rl_compress.lm.hub import from_pretrained
 from rl_compress.training.device import CPU, mixed_precision
 
@@ -38,9 +38,8 @@ class CausalLm:
             real = pad([[True] * (len(rows[index]) - 1) + [False] for index in indices], self._device, bool)
             with mixed_precision(self._device):  # padding comes last, where a causal model never looks
                 logits = self._model(input_ids=pieces[:, :-1], use_cache=False).logits
-            losses = cross_entropy(logits.flatten(0, 1).float(), pieces[:, 1:].flatten(), reduction="none").view_as(
-                real
-            )
+            losses = cross_entropy(logits.flatten(0, 1).float(), pieces[:, 1:].flatten(), reduction="none")
+            losses = losses.view_as(real)
             return torch.where(real.any(1), -(losses * real).sum(1) / real.sum(1), -torch.inf).tolist()
 
         scores = dict(zip(distinct, map_by_length(score, [len(row) for row in rows], _BATCH_TOKENS), strict=True))

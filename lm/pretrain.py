@@ -15,8 +15,9 @@ from rl_compress.lm.model import LmSettings, SyntaxLM
 from rl_compress.training.config import TrainingConfig
 from rl_compress.training.datasets import load_datasets, warn_of_other_parser, with_default_data
 from rl_compress.training.device import Processes, device_of
-from rl_compress.training.loop import Loss, Step, Task, train
+from rl_compress.training.loop import train
 from rl_compress.training.run import RunOptions
+from rl_compress.training.task import Loss, Step, Task
 from rl_compress.training.weights import load_grown
 
 

@@ -11,7 +11,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from rl_compress.data.corpus import Corpus
-from rl_compress.data.vocabulary import Vocabulary, token_mask
+from rl_compress.data.padding import token_mask
+from rl_compress.data.vocabulary import Vocabulary
 from rl_compress.text.sentence import Sentence
 from rl_compress.training.config import Settings
 from rl_compress.training.device import device_of

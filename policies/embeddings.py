@@ -7,7 +7,8 @@ import torch
 from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 
-from rl_compress.data.vocabulary import PAD, UNKNOWN, Vocabulary, pad
+from rl_compress.data.padding import pad
+from rl_compress.data.vocabulary import PAD, UNKNOWN, Vocabulary
 from rl_compress.policies.base import Policy, PolicySettings
 from rl_compress.text.sentence import Sentence
 from rl_compress.training.randomness import SentenceDropout, token_noise

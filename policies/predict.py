@@ -8,7 +8,7 @@ from torch import Tensor
 
 from rl_compress.data.batching import map_by_length
 from rl_compress.data.corpus import Example
-from rl_compress.data.vocabulary import pad
+from rl_compress.data.padding import pad
 from rl_compress.errors import RlcError
 from rl_compress.policies.base import Policy
 from rl_compress.text.sentence import Mask, Sentence

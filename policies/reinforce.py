@@ -11,7 +11,7 @@ from torch.nn.functional import logsigmoid
 
 from rl_compress.data.batching import map_by_length
 from rl_compress.data.corpus import Corpus
-from rl_compress.data.vocabulary import pad, token_mask
+from rl_compress.data.padding import pad, token_mask
 from rl_compress.envs.batched import BatchedCompressionEnv, Rewards
 from rl_compress.envs.rewards import HF_PREFIX, RewardSettings
 from rl_compress.plugins import is_plugin
@@ -21,8 +21,8 @@ from rl_compress.policies.predict import threshold_masks
 from rl_compress.policies.registry import NamedPolicy
 from rl_compress.text.sentence import Mask
 from rl_compress.training.config import TrainingConfig
-from rl_compress.training.loop import Loss, Step, Task
 from rl_compress.training.randomness import sentence_noise, token_noise
+from rl_compress.training.task import Loss, Step, Task
 
 # Terms that are geometric means of probabilities. They are small and skewed beside the others.
 FLUENCY_TERMS = frozenset({"slm", "lm", "syntax", "hf"})
@@ -88,9 +88,8 @@ class Reinforce(Task):
         sentences = [example.sentence for example in step.examples]
         present = token_mask(sentences, device)[:, None]  # [sentences, 1, tokens]
         draws = sentence_noise(len(sentences), 2, device)
-        ratios = (ASKED_RATIOS[0] + draws[:, 0] * (ASKED_RATIOS[1] - ASKED_RATIOS[0])) * (
-            draws[:, 1] < config.ratio_share
-        )
+        lowest, highest = ASKED_RATIOS
+        ratios = (lowest + draws[:, 0] * (highest - lowest)) * (draws[:, 1] < config.ratio_share)
 
         cutoffs = token_noise(len(sentences), config.samples, present.shape[-1], device).logit(1e-7)
         if config.baseline == "self-critical":  # one more sample, with no noise

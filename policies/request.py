@@ -27,6 +27,11 @@ class Request:
     def has_limit(self) -> bool:
         return self.max_words is not None or self.max_chars is not None
 
+    @property
+    def is_free(self) -> bool:
+        """Whether the length is left to the system."""
+        return self.ratio is None and not self.has_limit
+
     def room(self, text: str) -> float:
         """The tighter limit as a share of the text's size: 1 or more where the text fits."""
         words = (self.max_words or float("inf")) / max(1, len(text.split()))

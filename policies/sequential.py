@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from rl_compress.data.vocabulary import token_mask
+from rl_compress.data.padding import token_mask
 from rl_compress.policies.base import Policy, Rollout
 from rl_compress.text.sentence import Sentence
 

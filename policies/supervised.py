@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat
 
 from rl_compress.console import notice
 from rl_compress.data.corpus import Corpus, Example
-from rl_compress.data.vocabulary import pad
+from rl_compress.data.padding import pad
 from rl_compress.errors import RlcError
 from rl_compress.plugins import is_plugin
 from rl_compress.policies.base import Policy
@@ -32,9 +32,10 @@ from rl_compress.text.sentence import Mask
 from rl_compress.training.config import TrainingConfig
 from rl_compress.training.datasets import keep_only, load_datasets, with_default_data
 from rl_compress.training.device import Processes
-from rl_compress.training.loop import Loss, Step, Task, train
+from rl_compress.training.loop import train
 from rl_compress.training.randomness import sentence_noise
 from rl_compress.training.run import RunOptions
+from rl_compress.training.task import Loss, Step, Task
 
 
 class SupervisedConfig(TrainingConfig):

@@ -29,6 +29,7 @@ def outputs(folder):
             for e in examples
         ],
         "logits": keep_logits(load_policy(folder / "policy").policy, [sentence])[0],
+        "bert": keep_logits(load_policy(folder / "bert.safetensors").policy, [sentence])[0],
         "slm": Evaluator.load(folder / "slm").fluency([sentence], everything).words.item(),
     }
 
@@ -41,7 +42,16 @@ def test_the_current_formats_are_stored():
 def test_stored_files_give_the_same_outputs(folder):
     expected, found = json.loads((folder / "expected.json").read_text()), outputs(folder)
     assert found["examples"] == expected["examples"]
-    assert [*found["logits"], found["slm"]] == pytest.approx([*expected["logits"], expected["slm"]], abs=1e-4)
+    for name in ("logits", "bert", "slm"):
+        assert found[name] == pytest.approx(expected[name], abs=1e-4), name
+
+
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_a_stored_rating_sheet_is_read(folder):
+    """Its ratings are made up: 4 for each output of keep-all, and 2 for each of first-n."""
+    result = rlc("ratings", "import", folder / "sheet.csv", "--key", folder / "sheet.key.json", "--format", "json")
+    means = json.loads(result.stdout)["results"]["readability"]["means"]
+    assert (means["keep-all"]["mean"], means["first-n"]["mean"]) == (4, 2)
 
 
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)

@@ -14,7 +14,8 @@ from pydantic import Field, PositiveInt
 from torch import Tensor
 
 from rl_compress.data.corpus import Corpus
-from rl_compress.data.vocabulary import pad, word_key
+from rl_compress.data.padding import pad
+from rl_compress.data.vocabulary import word_key
 from rl_compress.policies.base import Policy, PolicySettings, certain_logits
 from rl_compress.policies.decoding.guarded_tree import guarded, word_tree
 from rl_compress.policies.decoding.pruning import PruningTree, as_mask, best_subtrees

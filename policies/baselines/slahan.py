@@ -7,7 +7,7 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from rl_compress.data.vocabulary import token_mask
+from rl_compress.data.padding import token_mask
 from rl_compress.lm.recurrent import TwoWayRecurrent
 from rl_compress.policies.baselines.label_lstm import LabelLstm, LabelLstmSettings
 from rl_compress.policies.sequential import State

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 
-from rl_compress.data.vocabulary import pad
+from rl_compress.data.padding import pad
 from rl_compress.policies.birnn import BiRnn, BiRnnSettings
 from rl_compress.policies.decoding.pruning import PruningTree, as_mask, best_subtrees
 from rl_compress.text.sentence import Sentence

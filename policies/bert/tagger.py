@@ -10,7 +10,7 @@ from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 
 from rl_compress.data.corpus import Corpus
-from rl_compress.data.vocabulary import pad
+from rl_compress.data.padding import pad
 from rl_compress.errors import RlcError
 from rl_compress.lm.hub import from_pretrained
 from rl_compress.policies.base import Policy, PolicySettings

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 
 from rl_compress.policies.decoding.pruning import NO_PARENT, PruningTree
-from rl_compress.text.guards.grammar import grammar_needs, is_dropped_in_headlines
+from rl_compress.text.guards.grammar import grammar_needs
+from rl_compress.text.guards.headlines import is_dropped_in_headlines
 from rl_compress.text.guards.leads import lead_words, needs_its_speaker
 from rl_compress.text.guards.meaning import meaning_needs
 from rl_compress.text.guards.needs import Need

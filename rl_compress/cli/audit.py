@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from rl_compress.cli.options import FILE, hardware_options, parser_option, reading_options
+from rl_compress.cli.options import FILE, hardware_options, parser_option, reading_options, table_format_option
 from rl_compress.cli.output import check_output, open_output
 from rl_compress.console import notice
 from rl_compress.data.readers import read_records
@@ -17,9 +17,7 @@ from rl_compress.data.records import REFERENCE_FIELDS, ReadOptions, Record
 @click.argument("files", nargs=-1, type=FILE, metavar="[FILE [OTHER_SPLIT]...]")
 @click.option("--data", type=FILE, multiple=True, help="The same as FILE.")
 @click.option("--clean", type=FILE, metavar="OUT.jsonl", help="Write FILE without flawed, repeated or shared pairs.")
-@click.option(
-    "--format", "format_name", type=click.Choice(["table", "markdown", "json"]), default="table", show_default=True
-)
+@table_format_option
 @reading_options(labels=True)
 @parser_option
 @hardware_options
@@ -36,7 +34,7 @@ def audit(
     from rl_compress.data.prepare import load_corpus, load_parser
     from rl_compress.evaluation.audit import Audit, cleaned_record
     from rl_compress.evaluation.checker.checker import Checker
-    from rl_compress.evaluation.report import json_text
+    from rl_compress.evaluation.report import json_or_tables
     from rl_compress.text.parser_install import find_parser
     from rl_compress.training.device import choose_device
 
@@ -57,8 +55,4 @@ def audit(
                 sink.write(json.dumps(cleaned_record(example, sound, record.tokens is not None) | own) + "\n")
     if clean:
         notice(f"Wrote {found.counts['cleaned']:,} of {len(found.corpus):,} records to {clean}")
-    tables = found.tables()
-    click.echo(
-        json_text(found.summary()) if format_name == "json" else "\n".join(t.render(format_name) for t in tables),
-        nl=False,
-    )
+    click.echo(json_or_tables(format_name, found.summary(), found.tables()), nl=False)

@@ -52,7 +52,8 @@ def compare(
     NAME=FIRST,SECOND names a system and gives its runs, one for each seed.
     """
     from rl_compress.evaluation import report
-    from rl_compress.evaluation.comparison import compare_systems, worst_cases
+    from rl_compress.evaluation.comparison import compare_systems
+    from rl_compress.evaluation.worst_cases import worst_cases
 
     training = {name: options.pop(name) for name in ("assignments", "only", "out", "dry_run", "max_minutes")}
     if not experiment and (not arguments or any(training.values())):
@@ -98,8 +99,8 @@ def _train(
     """The experiment's compressors, each with its runs."""
     from rl_compress.evaluation.experiment import plan, run_job, with_prerequisites
     from rl_compress.training.config import merged, parse_overrides, read_config
-    from rl_compress.training.loop import Stopped
     from rl_compress.training.run import RUNS
+    from rl_compress.training.stopping import Stopped
 
     sections = merged(read_config(name), parse_overrides(assignments))
     jobs = plan(sections, out or RUNS / Path(name).stem)

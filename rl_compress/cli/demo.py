@@ -56,18 +56,8 @@ def demo(data: Path | None) -> None:
     shared = "--config", "demo", "--data", train
     _run("pretrain-slm", *shared, "--out", folder / "slm")
     _run("train-supervised", *shared, "--out", folder / "supervised")
-    _run(
-        "train-policy",
-        "--reward",
-        "slm",
-        *shared,
-        "--slm",
-        folder / "slm",
-        "--init",
-        folder / "supervised",
-        "--out",
-        folder / "reinforce",
-    )
+    models = "--slm", folder / "slm", "--init", folder / "supervised"
+    _run("train-policy", "--reward", "slm", *shared, *models, "--out", folder / "reinforce")
     _run("compress", "--model", folder / "reinforce", "--input", shown, "--format", "diff")
     _run("compare", "--data", held_out, folder / "supervised", folder / "reinforce", "bundled", "first-n", "keep-all")
     click.echo(f"\nFor the reward curves: .venv/bin/tensorboard --logdir {folder}")

@@ -19,8 +19,8 @@ from rl_compress.data.records import ReadOptions
 from rl_compress.errors import RlcError
 
 if TYPE_CHECKING:
-    from rl_compress.evaluation.comparison import Benchmark
     from rl_compress.evaluation.outputs import Decoding
+    from rl_compress.evaluation.scoring import Benchmark
 
 judge_options = stacked(
     click.option("--slm", default="bundled", show_default=True, metavar="RUN", help="The evaluator for R_SLM."),
@@ -51,8 +51,8 @@ def open_benchmark(
 ) -> tuple["Benchmark", "Decoding"]:
     from rl_compress.data.prepare import load_corpus, load_parser
     from rl_compress.evaluation.checker.checker import Checker
-    from rl_compress.evaluation.comparison import Benchmark
     from rl_compress.evaluation.outputs import Decoding
+    from rl_compress.evaluation.scoring import Benchmark
     from rl_compress.policies.request import Request
     from rl_compress.text.parser_install import find_parser
     from rl_compress.training.device import choose_device

@@ -37,6 +37,9 @@ hardware_options = stacked(
 )
 parser_option = click.option("--parser", metavar="NAME|DIR", help="A spaCy model.  [default: en_core_web_sm]")
 trust_option = click.option("--trust-code", is_flag=True, help="Allow a run to import the plug-in code that it names.")
+table_format_option = click.option(
+    "--format", "format_name", type=click.Choice(["table", "markdown", "json"]), default="table", show_default=True
+)
 data_option = click.option("--data", required=True, type=FILE, help="A data file or a prepared corpus.")
 
 

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from rl_compress.cli.judging import benchmark_options, named_systems, open_benchmark
-from rl_compress.cli.options import FILE
+from rl_compress.cli.options import FILE, table_format_option
 from rl_compress.cli.output import check_output, open_output
 from rl_compress.console import notice
 from rl_compress.errors import RlcError
@@ -44,21 +44,16 @@ def export_ratings(arguments: tuple[str, ...], out: Path, kind: str, sentences: 
 @ratings.command("import")
 @click.argument("sheets", nargs=-1, required=True, type=FILE, metavar="SHEET...")
 @click.option("--key", "key_path", required=True, type=FILE, help="The key written by the export.")
-@click.option(
-    "--format", "format_name", type=click.Choice(["table", "markdown", "json"]), default="table", show_default=True
-)
+@table_format_option
 @click.option("--encoding", default="utf-8", show_default=True, help="Of the sheets.")
 def import_ratings(sheets: tuple[Path, ...], key_path: Path, format_name: str, encoding: str) -> None:
     """Means, agreement, significance and correlations, from one filled SHEET for each rater."""
     from rl_compress.evaluation.rating_analysis import analyse, rating_tables
     from rl_compress.evaluation.rating_sheets import read_key, read_sheet
-    from rl_compress.evaluation.report import json_text
+    from rl_compress.evaluation.report import json_or_tables
 
     if len({path.resolve() for path in sheets}) < len(sheets):
         raise RlcError("a sheet is named twice, which would count its rater twice")
     key = read_key(key_path)
     analysis = analyse([read_sheet(path, key, encoding) for path in sheets], key)
-    tables = [table for table in rating_tables(analysis) if table.rows]
-    click.echo(
-        json_text(analysis) if format_name == "json" else "\n".join(t.render(format_name) for t in tables), nl=False
-    )
+    click.echo(json_or_tables(format_name, analysis, rating_tables(analysis)), nl=False)

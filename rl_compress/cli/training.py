@@ -64,7 +64,7 @@ def training(
     from rl_compress.training import config as configs
     from rl_compress.training import run as runs
     from rl_compress.training.device import Processes
-    from rl_compress.training.loop import Stopped
+    from rl_compress.training.stopping import Stopped
 
     changes = configs.parse_overrides(assignments)
     changes = configs.merged(changes, {name: value for name, value in flags.items() if value not in (None, ())})
@@ -75,7 +75,8 @@ def training(
         out = out or next(unfinished, None)
         if out is None or (out.exists() and runs.read_info(out).get("trainer", kind.section) != kind.section):
             raise RlcError(f"no unfinished run of this command to resume in {out or runs.RUNS}")
-    out = out or runs.new_run_folder(prefix)
+    processes = Processes(device)
+    out = out or processes.from_writer(runs.new_run_folder(prefix))  # the name holds the time
     stored = out / runs.CONFIG_FILE
     resume = resume and stored.exists()
     sections = configs.read_config(config_name or (stored if resume else configs.DEFAULT_CONFIG))
@@ -93,7 +94,6 @@ def training(
 
     deadline = None if max_minutes is None else time.monotonic() + 60 * max_minutes
     options = runs.RunOptions(out, resume, device, deadline, trust_code)
-    processes = Processes(device)
     runs.refuse_to_overwrite(options)
     processes.wait_for_all()  # nobody writes until all have looked
     try:

@@ -1,4 +1,4 @@
-"""Numbering words, tags and dependency labels, and turning sentences into padded tensors."""
+"""Numbering words, tags and dependency labels."""
 
 import re
 from collections import Counter
@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
 import torch
 from torch import Tensor
 
+from rl_compress.data.padding import pad
 from rl_compress.text.sentence import Sentence
 
 PAD, UNKNOWN = 0, 1
@@ -22,19 +22,6 @@ _DIGITS = re.compile(r"\d+")
 def word_key(word: str) -> str:
     """Numbers share one entry: their value says little about grammar or about what to keep."""
     return "0" if _NUMBER.fullmatch(word) else _DIGITS.sub("0", word)
-
-
-def pad(rows: Sequence[Sequence[float]], device: torch.device, dtype: type = np.int64) -> Tensor:
-    """[rows, longest row], with zeros after each row's end."""
-    padded: np.ndarray = np.zeros((len(rows), max(1, *map(len, rows))), dtype=dtype)
-    for index, row in enumerate(rows):
-        padded[index, : len(row)] = row
-    return torch.from_numpy(padded).to(device, non_blocking=True)
-
-
-def token_mask(sentences: Sequence[Sentence], device: torch.device) -> Tensor:
-    """[sentences, tokens], false at padding."""
-    return pad([[True] * len(sentence) for sentence in sentences], device, bool)
 
 
 @dataclass(frozen=True)

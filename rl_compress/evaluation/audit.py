@@ -100,9 +100,8 @@ class Audit:
             return [[name, f"{count:,}", f"{count / max(1, summary[total]):.1%}"] for name, count in counts.items()]
 
         sentences = {f"Puzikov's filter removes: {reason}": count for reason, count in summary["filtered"].items()}
-        sentences |= {"duplicates": summary["duplicates"]} | {
-            f"also in {name}": n for name, n in summary["overlap"].items()
-        }
+        sentences["duplicates"] = summary["duplicates"]
+        sentences |= {f"also in {name}": count for name, count in summary["overlap"].items()}
         sentences["left after cleaning"] = summary["cleaned"]
         spreads = [
             [name, *(f"{value:g}" for value in each.values())] for name, each in summary["distributions"].items()
@@ -111,13 +110,12 @@ class Audit:
             TextTable("Distributions", ["", *_QUANTILES], spreads),
             TextTable(f"Of {summary['sentences']:,} sentences", ["", "count", "share"], shares(sentences, "sentences")),
         ]
-        flaws = {"unalignable": summary["unalignable"]} | {
-            f"flawed: {k}": n for k, n in summary["flawed_references"].items()
-        }
-        title = f"Of {summary['references']:,} references (flaws are found automatically)"
-        return tables + [TextTable(title, ["", "count", "share"], shares(flaws, "references"))] * bool(
-            summary["references"]
-        )
+        if summary["references"]:
+            flaws = {"unalignable": summary["unalignable"]}
+            flaws |= {f"flawed: {kind}": count for kind, count in summary["flawed_references"].items()}
+            title = f"Of {summary['references']:,} references (flaws are found automatically)"
+            tables.append(TextTable(title, ["", "count", "share"], shares(flaws, "references")))
+        return tables
 
 
 def _reference_flaws(examples: Sequence[Example], checker: Checker, parser: Parser) -> list[list[set[str]]]:
@@ -133,11 +131,12 @@ def cleaned_record(example: Example, sound: Sequence[int], has_own_tokens: bool)
     record["text"] = example.sentence.text
     references = [example.references[number] for number in sound]
     if has_own_tokens:
+        record["tokens"] = example.sentence.tokens
         labels = [list(map(int, reference.mask)) for reference in references]
-        return (
-            record
-            | {"tokens": example.sentence.tokens}
-            | ({"labels": labels[0] if len(labels) == 1 else labels} if labels else {})
-        )
-    texts = [reference.text for reference in references]
-    return record | ({"compression": texts[0]} if len(texts) == 1 else {"summaries": texts} if texts else {})
+        if labels:
+            record["labels"] = labels[0] if len(labels) == 1 else labels
+    elif len(references) == 1:
+        record["compression"] = references[0].text
+    elif references:
+        record["summaries"] = [reference.text for reference in references]
+    return record

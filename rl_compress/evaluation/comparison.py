@@ -1,4 +1,4 @@
-"""Scoring systems on one dataset, and setting them side by side."""
+"""Systems side by side, with the warnings and notes that their scores need."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,114 +6,13 @@ from functools import cached_property
 from itertools import permutations
 from typing import Any
 
-import numpy as np
-
-from rl_compress.data.corpus import Corpus
-from rl_compress.evaluation.checker.checker import Checker, Judgement
-from rl_compress.evaluation.checker.errors import ERROR_CLASSES
-from rl_compress.evaluation.intervals import Difference, interval_of, mean_interval, paired_difference, resampled
-from rl_compress.evaluation.metrics import Scores, length_scores, pooled_f1, reference_scores
+from rl_compress.evaluation.metrics import length_scores
 from rl_compress.evaluation.outputs import KEEP_ALL, Decoding, SystemOutputs, is_run, system_outputs
-from rl_compress.evaluation.reparse import reparse
-from rl_compress.text.parser import Parser
-from rl_compress.text.sentence import Sentence
+from rl_compress.evaluation.scoring import Benchmark, Row
 
-TESTED_METRICS = ("f1", "relation_f1", "rougeL", "compression_ratio", "slm", "grammar", "meaning", "fluency")
 # Beyond this difference in ratio, grammar and meaning say more about length than about the systems.
 LIKE_RATIO = 0.03
 _WARNINGS_SHOWN = 8
-
-
-@dataclass(frozen=True)
-class ScoredRun:
-    outputs: SystemOutputs
-    scores: Scores
-    judgements: Sequence[Judgement]
-
-
-class Benchmark:
-    """A dataset with the tools that score outputs for it."""
-
-    def __init__(self, corpus: Corpus, parser: Parser, checker: Checker) -> None:
-        self.corpus, self.checker, self._parser = corpus, checker, parser
-        self.examples = list(corpus)
-        self.sentences = [example.sentence for example in self.examples]
-        self.has_references = bool(corpus.reference_counts.any())
-        self.unaligned = int(corpus.reference_counts.sum() - corpus.deletion_counts.sum())
-        self.references_are_deletions = self.has_references and self.unaligned < corpus.reference_counts.sum() / 2
-
-    @cached_property
-    def _parsed_references(self) -> list[list[Sentence]]:
-        pairs = [(example.sentence, reference) for example in self.examples for reference in example.references]
-        parsed = iter(reparse(self._parser, *zip(*pairs, strict=True)))
-        return [[next(parsed) for _ in example.references] for example in self.examples]
-
-    def score(self, outputs: SystemOutputs) -> ScoredRun:
-        parsed = reparse(self._parser, self.sentences, outputs.outputs)
-        scores = Scores()
-        if self.has_references:
-            scores = reference_scores(self.examples, outputs.outputs, parsed, self._parsed_references)
-        scores.per_sentence |= length_scores(self.sentences, outputs.outputs)
-        judgements = self.checker.judge(self.sentences, outputs.outputs, parsed)
-        for name in ("slm", "grammar", "meaning", "intact", *(["fluency"] if self.checker.second_opinion else [])):
-            scores.per_sentence[name] = np.array([getattr(judgement, name) for judgement in judgements], dtype=float)
-        return ScoredRun(outputs, scores, judgements)
-
-
-@dataclass(frozen=True)
-class Row:
-    """One system, with a run for each seed. A sentence's score is its mean over them."""
-
-    name: str
-    runs: Sequence[ScoredRun]
-
-    @property
-    def label(self) -> str:
-        return self.name + " (oracle)" * self.runs[0].outputs.is_oracle
-
-    @cached_property
-    def scores(self) -> Scores:
-        first = self.runs[0].scores
-        return Scores(
-            {name: np.mean([run.scores.per_sentence[name] for run in self.runs], 0) for name in first.per_sentence},
-            {name: np.mean([run.scores.pooled[name] for run in self.runs], 0) for name in first.pooled},
-        )
-
-    @cached_property
-    def means(self) -> dict[str, float]:
-        return self.scores.means()
-
-    @cached_property
-    def error_shares(self) -> dict[str, float]:
-        found = [{error.kind for error in judgement.errors} for run in self.runs for judgement in run.judgements]
-        return {kind: sum(kind in kinds for kinds in found) / len(found) for kind in ERROR_CLASSES}
-
-    def minus(self, other: "Row", metric: str) -> Difference:
-        return paired_difference(self.scores.per_sentence[metric], other.scores.per_sentence[metric])
-
-    def summary(self, against: "Row | None" = None) -> dict[str, Any]:
-        intervals = {name: mean_interval(values) for name, values in self.scores.per_sentence.items()}
-        intervals |= {name: interval_of(resampled(pooled_f1, *parts.T)) for name, parts in self.scores.pooled.items()}
-        outputs = self.runs[0].outputs
-        summary: dict[str, Any] = {"system": self.name, **dict.fromkeys(("f1", "f1_micro")), **self.means}
-        summary |= {"sentences": len(outputs.outputs), "seeds": len(self.runs), "decoder": outputs.decoder}
-        summary |= {
-            "oracle": outputs.is_oracle,
-            "not_deletions": sum(not output.is_deletion for output in outputs.outputs),
-        }
-        summary |= {"intervals": intervals, "errors": self.error_shares}
-        if len(self.runs) > 1:
-            by_seed = [run.scores.means() for run in self.runs]
-            summary["seed_deviations"] = {
-                name: float(np.std([each[name] for each in by_seed], ddof=1)) for name in self.means
-            }
-        elif len(self.runs[0].scores.per_reference) > 1:
-            summary["per_reference"] = self.runs[0].scores.per_reference
-        if against and against is not self:
-            summary["differences"] = {
-                name: vars(self.minus(against, name)) for name in TESTED_METRICS if name in self.means
-            }
-        return summary
 
 
 @dataclass(frozen=True)
@@ -185,9 +84,8 @@ class Comparison:
             if shared := [text for judge, text in judges.items() if judge in outputs.judges]:
                 names.setdefault(f"trained against {'; '.join(shared)}", []).append(row.name)
             if outputs.decoder == "tree":
-                names.setdefault("decoded with the guards that also judge intact, grammar and meaning", []).append(
-                    row.name
-                )
+                how = "decoded with the guards that also judge intact, grammar and meaning"
+                names.setdefault(how, []).append(row.name)
         return [
             f"Not independent: {', '.join(systems)} {'was' if len(systems) == 1 else 'were'} {how}."
             for how, systems in names.items()
@@ -205,14 +103,8 @@ def compare_systems(benchmark: Benchmark, systems: Mapping[str, Sequence[str]], 
 
     request, sources = decoding.request, [source for each in systems.values() for source in each]
     matched = None
-    is_free = not request.ratio and not request.has_limit
-    if (
-        not benchmark.has_references
-        and is_free
-        and decoding.decoder == "tree"
-        and len(systems) > 1
-        and any(map(is_run, sources))
-    ):
+    can_match = decoding.decoder == "tree" and len(systems) > 1 and any(map(is_run, sources))
+    if can_match and request.is_free and not benchmark.has_references:
         ratios = length_scores(benchmark.sentences, outputs_of(sources[0]).outputs)["compression_ratio"]
         matched = min(1.0, max(0.05, round(float(ratios.mean()), 2)))
         decoding = replace(decoding, request=replace(request, ratio=matched))
@@ -220,31 +112,3 @@ def compare_systems(benchmark: Benchmark, systems: Mapping[str, Sequence[str]], 
     outputs = {name: [outputs_of(source) for source in each] for name, each in systems.items()}
     rows = [Row(name, [benchmark.score(run) for run in runs]) for name, runs in outputs.items()]
     return Comparison(benchmark, rows, matched_ratio=matched)
-
-
-def worst_cases(comparison: Comparison, row: Row, count: int) -> dict[str, Any]:
-    """The row's lowest-F1 cases (lowest grammar with no references), and how the other systems do on them."""
-    metric = "f1" if comparison.benchmark.has_references else "grammar"
-    scores = row.runs[0].scores.per_sentence
-    worst = [int(index) for index in np.argsort(scores[metric], kind="stable")[:count]]
-    cases = [
-        {
-            "index": index,
-            "text": comparison.benchmark.sentences[index].text,
-            "references": [reference.text for reference in comparison.benchmark.examples[index].references],
-            "compression": row.runs[0].outputs.outputs[index].text,
-            metric: float(scores[metric][index]),
-            "errors": [error.kind for error in row.runs[0].judgements[index].errors],
-        }
-        for index in worst
-    ]
-    others = {}
-    for other in comparison.rows:
-        if other is not row:
-            theirs = other.runs[0].scores.per_sentence
-            changes = {"f1": theirs["f1"][worst] - scores["f1"][worst]} if metric == "f1" else {}
-            changes["grammar"] = (theirs["grammar"][worst] >= 0.5).astype(int) - (scores["grammar"][worst] >= 0.5)
-            others[other.label] = {
-                name: {"improves": int((d > 0).sum()), "worsens": int((d < 0).sum())} for name, d in changes.items()
-            }
-    return {"system": row.name, "ranked_by": metric, "cases": cases, "others": others}

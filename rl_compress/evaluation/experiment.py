@@ -119,9 +119,8 @@ def _digest(config: TrainingConfig, sections: Mapping[str, Any], own_runs: set[s
     described = config.model_dump(mode="json", exclude_unset=True) | {"data": config.data or default_data()[0]}
     warm_start = sections.get("supervised") if config.section == "reinforce" and not config.init else None
     plugins = [file_digest(plugin_file(name)) for name in config.plugins()]
-    return hashlib.sha256(json.dumps([contents(described), warm_start, plugins], sort_keys=True).encode()).hexdigest()[
-        :10
-    ]
+    facts = json.dumps([contents(described), warm_start, plugins], sort_keys=True)
+    return hashlib.sha256(facts.encode()).hexdigest()[:10]
 
 
 def with_prerequisites(jobs: list[Job], systems: tuple[str, ...]) -> list[Job]:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from rl_compress.evaluation.checker.errors import ERROR_CLASSES
 from rl_compress.evaluation.comparison import Comparison
 from rl_compress.evaluation.report import LABELS
-from rl_compress.training.run import read_metrics
+from rl_compress.training.curves import read_metrics
 
 _CURVES = {
     "rollout/reward": "Reward of samples",

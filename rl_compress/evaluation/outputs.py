@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -71,21 +72,19 @@ def _aligned(examples: Sequence[Example], masks: Sequence[Mask]) -> list[Aligned
 
 def _baseline_masks(name: str, corpus: Corpus, examples: Sequence[Example], request: Request) -> list[Mask]:
     sentences = [example.sentence for example in examples]
-    is_free = not request.ratio and not request.has_limit
     if name == REFERENCES:
         if not all(example.references for example in examples):
             raise RlcError("the system `references` needs a reference for every sentence")
         return [example.references[0].mask for example in examples]
     if name == TREE_ILP:
-        return PolicySystem(new_policy(TREE_ILP, {}, corpus).policy, "threshold" if is_free else "tree")(
-            sentences, request
-        )
+        system = PolicySystem(new_policy(TREE_ILP, {}, corpus).policy, "threshold" if request.is_free else "tree")
+        return system(sentences, request)
     if name == KEEP_ALL:
         return keep_all(sentences, request)
-    ratios = [sum(reference.mask) / len(example.sentence) for example in examples for reference in example.references]
-    return first_words(
-        sentences, Request(sum(ratios) / len(ratios) if ratios else _DEFAULT_RATIO) if is_free else request
-    )
+    if request.is_free:
+        ratios = [sum(reference.mask) / len(each.sentence) for each in examples for reference in each.references]
+        request = Request(fmean(ratios or [0]) or _DEFAULT_RATIO)
+    return first_words(sentences, request)
 
 
 def run_outputs(run: str, corpus: Corpus, examples: Sequence[Example], decoding: Decoding) -> SystemOutputs:

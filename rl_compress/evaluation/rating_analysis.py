@@ -35,7 +35,7 @@ def analyse(sheets: Sequence[FilledSheet], key: dict[str, Any]) -> dict[str, Any
     items, results = key["items"], {}
     sentences = 1 + max(item["sentence"] for item in items.values())
     for name in SCALES if key["kind"] == "scales" else ERROR_CLASSES:
-        given = {code: [s.ratings[code][name] for s in sheets if name in s.ratings.get(code, ())] for code in items}
+        given = {code: [sheet[code][name] for sheet in sheets if name in sheet.get(code, ())] for code in items}
         means = {code: fmean(values) for code, values in given.items() if values}
         if not means:
             continue

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,9 @@ FORMAT_VERSION = 1
 SCALES = ("readability", "informativeness")
 AUTOMATIC = ("f1", "slm", "grammar", "meaning", "fluency")
 NO_ERROR = "none"
+
+# One rater's marks: by item, then by scale or error class (1 where the error was seen).
+FilledSheet = dict[str, dict[str, float]]
 
 # No vowels and no digits, so that a spreadsheet never takes an item's code for a number, a date or a word.
 _CODE_LETTERS = "bcdfghjkmnpqrstvwxz"
@@ -66,15 +68,9 @@ def read_key(path: Path) -> dict[str, Any]:
         raise RlcError(f"{path} is not the key of a rating sheet ({error})") from error
 
 
-@dataclass(frozen=True)
-class FilledSheet:
-    rater: str
-    ratings: dict[str, dict[str, float]]  # by item, then by scale or error class (1 where the error was seen)
-
-
 def read_sheet(path: Path, key: dict[str, Any], encoding: str = "utf-8") -> FilledSheet:
     """Rows may be sorted, and columns moved or added. A blank cell is not rated."""
-    ratings: dict[str, dict[str, float]] = {}
+    ratings: FilledSheet = {}
     seen = set()
     file = RecordFile(path, ReadOptions("csv", "item", encoding=encoding, read_references=False))
     for record in file.sound_records():
@@ -97,7 +93,7 @@ def read_sheet(path: Path, key: dict[str, Any], encoding: str = "utf-8") -> Fill
                 ratings.setdefault(code, {}).update(parsed)
     if not ratings:
         raise RlcError(f"{path} holds no ratings yet")
-    return FilledSheet(str(path), ratings)
+    return ratings
 
 
 def _point(cell: str, where: str) -> float:

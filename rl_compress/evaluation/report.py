@@ -106,6 +106,12 @@ def json_text(value: Any) -> str:
     return json.dumps(value, indent=1, ensure_ascii=False) + "\n"
 
 
+def json_or_tables(format_name: str, value: Any, tables: list[TextTable]) -> str:
+    if format_name == "json":
+        return json_text(value)
+    return "\n".join(table.render(format_name) for table in tables if table.rows)
+
+
 def comparison_csv(comparison: Comparison) -> str:
     records = []
     for row, summary in zip(comparison.rows, comparison.summaries, strict=True):

@@ -51,13 +51,12 @@ def align(sentence: Sentence, compression: str) -> Aligned:
     for position in matched:
         owner = owners[position]
         # The dot of "U.S." or the hyphen of "well-known" alone does not keep that word.
-        mask[owner] |= _has_letters(source[position]) or not _has_letters(sentence.words[owner])
-    extra = sum(map(_has_letters, wanted)) - sum(_has_letters(source[position]) for position in matched)
+        mask[owner] |= _is_wordlike(source[position]) or not _is_wordlike(sentence.words[owner])
+    extra = sum(map(_is_wordlike, wanted)) - sum(_is_wordlike(source[position]) for position in matched)
     return Aligned(compression, mask, extra)
 
 
-def _has_letters(text: str) -> bool:
-    """Or digits."""
+def _is_wordlike(text: str) -> bool:
     return any(map(str.isalnum, text))
 
 
@@ -96,7 +95,7 @@ def _best_matches(source: Sequence[str], wanted: Sequence[str]) -> list[int]:
         is_record = np.r_[True, ending[1:] > within[:-1]]
         within_node = ending_node[np.maximum.accumulate(np.where(is_record, indices, 0))]
         adjacent, after_gap = ending[positions], within[positions] - _GAP_COST * (within_node[positions] > 0)
-        scores = np.maximum(adjacent, after_gap) + (_WORD_GAIN if _has_letters(piece) else _MARK_GAIN)
+        scores = np.maximum(adjacent, after_gap) + (_WORD_GAIN if _is_wordlike(piece) else _MARK_GAIN)
         parents = np.where(adjacent >= after_gap, ending_node[positions], within_node[positions])
         better = scores > ending[positions + 1]
         positions = positions[better]

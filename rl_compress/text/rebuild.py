@@ -5,8 +5,9 @@ from itertools import groupby
 
 from rl_compress.text.sentence import STOPS, Mask, Sentence, Span, is_punctuation
 
-CLITICS = frozenset({"n't", "'s", "'re", "'ve", "'ll", "'d", "'m"})
-_ATTACH_LEFT = STOPS | CLITICS | {",", ";", ":", ")", "]", "}", "%"}
+_CLITICS = frozenset({"n't", "'s", "'re", "'ve", "'ll", "'d", "'m"})
+_ATTACH_LEFT = STOPS | _CLITICS | {",", ";", ":", ")", "]", "}", "%"}
+_DASHES = frozenset({"—", "--"})
 _ATTACH_RIGHT = frozenset("([{")
 
 
@@ -41,13 +42,14 @@ def rebuild(sentence: Sentence, mask: Mask) -> Rebuilt:
 def _with_one_stop_each(sentence: Sentence, mask: Mask) -> tuple[list[bool], set[int]]:
     """An abbreviation's dot may also close its sentence. Returns the mask without a second dot after one, and the
     tokens that need a dot because the abbreviation that closed their sentence has gone."""
-    mask, added = list(mask), set()
+    mask = list(mask)
+    added: set[int] = set()
     for tree in sentence.tree_ranges():
         kept = [index for index in tree if mask[index]]
         if len(kept) > 1 and sentence.words[kept[-1]] == "." and not mask[kept[-1] - 1]:
             mask[kept[-1]] = not sentence.words[kept[-2]].endswith(".")
         elif kept and not mask[tree[-1]] and _is_abbreviation(sentence.words[tree[-1]]):
-            added |= set() if sentence.words[kept[-1]].endswith(".") else {kept[-1]}
+            added.update(index for index in kept[-1:] if not sentence.words[index].endswith("."))
     return mask, added
 
 
@@ -67,10 +69,8 @@ def _space_at_cut(sentence: Sentence, before: int, after: int) -> str:
             if "\n" in gap and (left in STOPS or gap.count("\n") > 1):
                 return gap
     # A dash that touched its neighbours still does.
-    tight_dash = (left in {"—", "--"} and sentence.is_glued(before)) or (
-        right in {"—", "--"} and sentence.is_glued(after)
-    )
-    return "" if tight_dash else " "
+    is_tight = (left in _DASHES and sentence.is_glued(before)) or (right in _DASHES and sentence.is_glued(after))
+    return "" if is_tight else " "
 
 
 def _touches_next_word(sentence: Sentence, index: int) -> bool:

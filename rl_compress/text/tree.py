@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from rl_compress.text.sentence import NO_HEAD, Mask, Sentence, is_punctuation
 
+FINITE_TAGS = frozenset({"VBD", "VBP", "VBZ", "MD"})
 SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"})
 # A kept head needs these dependents.
 CORE_DEPS = SUBJECTS | {"dobj", "pobj", "pcomp", "attr", "acomp", "oprd", "aux", "auxpass", "neg", "prt"}
@@ -31,7 +32,7 @@ def dependents(sentence: Sentence, head: int, deps: frozenset[str] | set[str]) -
 def is_finite(sentence: Sentence, index: int) -> bool:
     """Whether the word, or an auxiliary of it, carries tense."""
     verbs = [index, *dependents(sentence, index, {"aux", "auxpass"})]
-    return any(sentence.tags[verb] in ("VBD", "VBP", "VBZ", "MD") for verb in verbs)
+    return any(sentence.tags[verb] in FINITE_TAGS for verb in verbs)
 
 
 def is_clause(sentence: Sentence, index: int) -> bool:

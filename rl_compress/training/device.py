@@ -2,11 +2,14 @@
 
 import os
 from contextlib import AbstractContextManager
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from rl_compress.errors import RlcError
+
+Value = TypeVar("Value")
 
 CPU = torch.device("cpu")
 
@@ -58,6 +61,14 @@ class Processes:
     def total(self, values: Tensor) -> Tensor:
         """The sum over processes. Every process must call this at the same point."""
         return self._accelerator.reduce(values, "sum") if self._accelerator else values
+
+    def from_writer(self, value: Value) -> Value:
+        """The writer's value, in every process."""
+        if not self._accelerator:
+            return value
+        from accelerate.utils import broadcast_object_list
+
+        return broadcast_object_list([value])[0]
 
     def wait_for_all(self) -> None:
         if self._accelerator:

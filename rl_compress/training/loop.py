@@ -1,75 +1,30 @@
-"""The optimisation loop that every trainer shares. A trainer supplies a `Task`: a loss and an evaluation."""
+"""The optimisation loop that every trainer shares."""
 
 import math
-import signal
-import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import closing, nullcontext
 from itertools import count, islice
-from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from rl_compress.console import notice, progress
 from rl_compress.data.batching import epoch_batches
-from rl_compress.data.corpus import Corpus, Example
+from rl_compress.data.corpus import Corpus
 from rl_compress.errors import RlcError
 from rl_compress.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from rl_compress.training.config import TrainingConfig
+from rl_compress.training.curves import MetricLog
 from rl_compress.training.device import Processes, mixed_precision
 from rl_compress.training.model_files import MODEL_FILE
 from rl_compress.training.randomness import BatchShare, step_randomness
-from rl_compress.training.run import CHECKPOINT_FILE, MetricLog, Run, RunOptions
+from rl_compress.training.run import CHECKPOINT_FILE, Run, RunOptions
+from rl_compress.training.stopping import Stopped, deferred_signals
+from rl_compress.training.task import Step, Task
 from rl_compress.training.weights import save_weights
-
-
-@dataclass(frozen=True)
-class Step:
-    """This process's examples for one update."""
-
-    examples: Sequence[Example]
-    processes: Processes
-    progress: float = 0.0  # share of training that is done
-    # A process with no example of its own repeats another's, at no weight, so that nobody waits for it.
-    weight: float = 1.0
-
-    def total(self, values: Tensor) -> Tensor:
-        """The sum over all processes."""
-        return self.processes.total(values.detach() * self.weight)
-
-
-@dataclass(frozen=True)
-class Loss:
-    """Sums over a step's examples, which the loop divides by the global `count`."""
-
-    total: Tensor
-    count: float
-    metrics: Mapping[str, Tensor]
-
-
-class Task(nn.Module):
-    model: nn.Module
-    header: Mapping[str, Any]  # saved with the weights: all else that rebuilds the model
-    unit: str  # what `Loss.count` counts
-
-    def forward(self, step: Step) -> Loss:
-        raise NotImplementedError
-
-    def evaluate(self) -> tuple[float, Mapping[str, float | str]]:
-        """A score by which the best checkpoint is chosen, higher being better, and what to log."""
-        raise NotImplementedError
-
-
-class Stopped(Exception):
-    """Training stopped early, with a checkpoint. `signal_number` is None where the time budget ran out."""
-
-    def __init__(self, signal_number: int | None) -> None:
-        self.signal_number = signal_number
 
 
 def train(
@@ -86,7 +41,7 @@ def train(
             run.begin(config, {"data": corpus.fingerprint, **inputs}, processes.device)
         if config.epochs and any(parameter.requires_grad for parameter in task.model.parameters()):
             trainer = _Trainer(task.to(processes.device), corpus, config, options, processes, run)
-            with closing(trainer), _deferred_signals() as signals:
+            with closing(trainer), deferred_signals() as signals:
                 trainer.run(signals)
         elif run:  # there is nothing to learn
             metrics = {name: value for name, value in task.eval().evaluate()[1].items() if not isinstance(value, str)}
@@ -245,22 +200,3 @@ class _Trainer:
             training_seconds=round(state.seconds, 1),
             metrics=state.best_metrics,
         )
-
-
-@contextmanager
-def _deferred_signals() -> Iterator[list[int]]:
-    """Collect Ctrl-C and SIGTERM, so that the step can finish and be saved. A second Ctrl-C stops at once."""
-    received: list[int] = []
-
-    def handle(number: int, _frame: object) -> None:
-        if number == signal.SIGINT and received:
-            raise KeyboardInterrupt
-        received.append(number)
-
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    previous = {number: signal.signal(number, handle) for number in numbers}
-    try:
-        yield received
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)

@@ -1,4 +1,4 @@
-"""The run folder: its config, provenance, metrics and TensorBoard events."""
+"""The run folder: finding and locking it, its config and its provenance."""
 
 import json
 import platform
@@ -18,7 +18,7 @@ from rl_compress.files import exclusive, write_text_atomically
 from rl_compress.training.config import Config, TrainingConfig, merged, read_config
 
 RUNS = Path("runs")
-CONFIG_FILE, INFO_FILE, METRICS_FILE = "config.yaml", "run.json", "metrics.jsonl"
+CONFIG_FILE, INFO_FILE = "config.yaml", "run.json"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 WARM_START = "warm-start"
 
@@ -44,12 +44,6 @@ def read_info(folder: Path) -> dict[str, Any]:
         return json.loads((folder / INFO_FILE).read_text(encoding="utf-8"))
     except (OSError, ValueError):
         return {}
-
-
-def read_metrics(folder: Path) -> list[dict[str, float]]:
-    path = folder / METRICS_FILE
-    lines = path.read_text(encoding="utf-8").splitlines(keepends=True) if path.exists() else []
-    return [json.loads(line) for line in lines if line.endswith("\n")]  # a killed run may leave half a line
 
 
 def runs_newest_first(section: str) -> list[Path]:
@@ -122,29 +116,3 @@ class Run:
     def update(self, **facts: Any) -> None:
         self.info |= facts
         write_text_atomically(self.folder / INFO_FILE, json.dumps(self.info, indent=1) + "\n")
-
-
-class MetricLog:
-    """Writes each value to metrics.jsonl and to TensorBoard. What was logged after `step` is forgotten."""
-
-    def __init__(self, folder: Path, step: int) -> None:
-        from torch.utils.tensorboard import SummaryWriter
-
-        self._path = folder / METRICS_FILE
-        earlier = [row for row in read_metrics(folder) if step and row["step"] <= step]
-        write_text_atomically(self._path, "".join(json.dumps(row) + "\n" for row in earlier))
-        self._events = SummaryWriter(str(folder / "tensorboard"), purge_step=step + 1 if step else 0, flush_secs=10)
-
-    def write(self, step: int, values: Mapping[str, float | str]) -> None:
-        numbers = {name: value for name, value in values.items() if not isinstance(value, str)}
-        for name, value in values.items():
-            if isinstance(value, str):
-                # Indented, so that TensorBoard shows users' text as it is and not as Markdown.
-                self._events.add_text(name, "\n".join(f"    {line}" for line in value.splitlines()), step)
-            else:
-                self._events.add_scalar(name, value, step)
-        with self._path.open("a", encoding="utf-8") as file:
-            file.write(json.dumps({"step": step} | {name: round(value, 6) for name, value in numbers.items()}) + "\n")
-
-    def close(self) -> None:
-        self._events.close()

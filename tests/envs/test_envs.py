@@ -7,7 +7,8 @@ import torch
 from gymnasium.utils.env_checker import check_env
 
 from rl_compress.data.corpus import Example
-from rl_compress.data.vocabulary import Vocabulary, pad
+from rl_compress.data.padding import pad
+from rl_compress.data.vocabulary import Vocabulary
 from rl_compress.envs import ENV_ID
 from rl_compress.envs.batched import BatchedCompressionEnv
 from rl_compress.envs.rewards import RewardSettings

@@ -7,8 +7,8 @@ from rl_compress.data.vocabulary import UNKNOWN, TokenIds, Vocabulary
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.lm.model import LmSettings
 from rl_compress.lm.pretrain import new_model
+from rl_compress.training.curves import read_metrics
 from rl_compress.training.device import CPU
-from rl_compress.training.run import read_metrics
 
 from support import rlc, sentence_of, settings, toy_examples
 

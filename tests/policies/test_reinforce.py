@@ -7,8 +7,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from rl_compress.data.corpus import Example
 from rl_compress.policies.reinforce import advantages_of
+from rl_compress.training.curves import read_metrics
 from rl_compress.training.model_files import MODEL_FILE
-from rl_compress.training.run import read_metrics
 
 from support import refusal, rlc, run_info, settings, toy_examples, write_corpus
 

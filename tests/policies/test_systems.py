@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from rl_compress.data.vocabulary import token_mask
+from rl_compress.data.padding import token_mask
 from rl_compress.files import cache_dir
 from rl_compress.policies.bert.pieces import WordPieces
 from rl_compress.policies.predict import keep_logits

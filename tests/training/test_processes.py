@@ -8,8 +8,8 @@ from pathlib import Path
 
 import torch
 
+from rl_compress.training.curves import read_metrics
 from rl_compress.training.model_files import MODEL_FILE
-from rl_compress.training.run import read_metrics
 from rl_compress.training.weights import read_tensors
 
 from support import rlc, run_info, settings
@@ -71,7 +71,9 @@ def test_two_processes_equal_one_and_survive_a_kill(toy, toy_slm):
         "supervised": ["train-supervised", *UNEVEN, "--data", toy],
         "policy": ["train-policy", *UNEVEN, "--data", toy, *start],
     }
-    assert torchrun([*commands["lm"], "--out", "lm-two"], KILL_AT="3").returncode != 0
+    assert torchrun(commands["lm"], KILL_AT="3").returncode != 0
+    [killed] = Path("runs").iterdir()  # both processes chose the same folder
+    killed.rename("lm-two")
     assert run_info(Path("lm-two"))["step"] == 2
     result = torchrun(*([*command, "--out", f"{name}-two", "--resume"] for name, command in commands.items()))
     assert result.returncode == 0, result.stderr[-3000:]

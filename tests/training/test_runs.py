@@ -19,8 +19,9 @@ from rl_compress.policies.registry import policy_settings
 from rl_compress.policies.reinforce import ReinforceConfig
 from rl_compress.policies.supervised import SupervisedConfig
 from rl_compress.training.config import read_config, validate
+from rl_compress.training.curves import read_metrics
 from rl_compress.training.model_files import MODEL_FILE, read_header
-from rl_compress.training.run import CHECKPOINT_FILE, read_metrics
+from rl_compress.training.run import CHECKPOINT_FILE
 from rl_compress.training.weights import read_tensors
 
 from support import REPOSITORY, refusal, rlc, run_info, settings, toy_examples, write_corpus

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from rl_compress.data.batching import map_by_length
-from rl_compress.data.vocabulary import pad
+from rl_compress.data.padding import pad
 from rl_compress.envs.meaning import Meaning
 from rl_compress.evaluation.checker.errors import GRAMMAR_CLASSES, Analysis, Error
 from rl_compress.evaluation.checker.features import own_parse_features, source_features

@@ -11,7 +11,16 @@ from rl_compress.text.guards.needs import Need, broken
 from rl_compress.text.guards.wholes import whole_needs
 from rl_compress.text.guards.word_lists import word_lists
 from rl_compress.text.sentence import NO_HEAD, Mask, Sentence
-from rl_compress.text.tree import SUBJECTS, TreeFaults, dependents, is_finite, is_verb, is_word, tree_faults
+from rl_compress.text.tree import (
+    FINITE_TAGS,
+    SUBJECTS,
+    TreeFaults,
+    dependents,
+    is_finite,
+    is_verb,
+    is_word,
+    tree_faults,
+)
 
 GRAMMAR_CLASSES = ("finish", "stitch", "rd-pron", "verb-miss")
 MEANING_CLASSES = ("p-pron", "info-miss", "mean-change")
@@ -57,8 +66,7 @@ class Analysis:
 
     @cached_property
     def has_finite_verb(self) -> bool:
-        sentence = self.sentence
-        return any(sentence.tags[index] in ("VBD", "VBP", "VBZ", "MD") for index in self.kept)
+        return any(self.sentence.tags[index] in FINITE_TAGS for index in self.kept)
 
     @property
     def ends_open(self) -> bool:
@@ -160,6 +168,4 @@ class Analysis:
         sentence, verb = self.sentence, self.sentence.heads[index]
         if sentence.words[index] != "it" or verb == NO_HEAD:
             return False
-        return bool(dependents(sentence, verb, {"acomp", "attr"})) and bool(
-            dependents(sentence, verb, {"ccomp", "xcomp"})
-        )
+        return all(dependents(sentence, verb, deps) for deps in ({"acomp", "attr"}, {"ccomp", "xcomp"}))

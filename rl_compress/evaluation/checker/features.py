@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rl_compress.data.batching import map_by_length
-from rl_compress.data.vocabulary import pad
+from rl_compress.data.padding import pad
 from rl_compress.evaluation.checker.errors import GRAMMAR_CLASSES, Analysis
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.text.sentence import NO_HEAD, Mask, Sentence

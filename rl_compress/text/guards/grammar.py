@@ -12,7 +12,8 @@ from rl_compress.text.tree import CORE_DEPS, SUBJECTS, dependents, is_clause, is
 
 _ALWAYS_NEEDED = CORE_DEPS | {"det", "predet", "poss", "case", "mark", "xcomp", "preconj"}
 _COMPLEMENTS = {"dobj", "attr", "acomp", "oprd", "xcomp", "ccomp"}
-_BE = frozenset({"be", "is", "are", "was", "were", "been", "being", "am", "'s", "'re", "'m"})
+BE = frozenset({"be", "is", "are", "was", "were", "been", "being", "am", "'s", "'re", "'m"})
+_EMPTY_NOUNS = frozenset({"one", "way", "ways", "thing", "something", "reason"})
 _PLURAL_VERBS = frozenset({"are", "were", "have", "do", "'re", "'ve"})
 _VOWEL_SOUND = re.compile(
     r"(?i:(?!uni[^nm]|us[eu]|uk|ur[ai]|ut[io]|eu|one\b|once)[aeiou]|hour|hono|honest|heir)|8|1[18]\b"
@@ -52,29 +53,6 @@ def grammar_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
         if is_verb(sentence, index):
             yield from _bare_verb(sentence, index)
     yield from neighbour_needs(sentence)
-
-
-def is_dropped_in_headlines(sentence: Sentence, need: Need, lists: WordLists) -> bool:
-    """Articles, possessors, "that", and the auxiliaries of "[has] signed" and "[is] recalling"."""
-    word, head = sentence.words[need.needed], need.word
-    if need.reason == "det" and sentence.deps[head] != "npadvmod":  # "$12 a month" keeps its article
-        return word in ("a", "an", "the") and sentence.words[need.needed + 1 :][:1] not in (
-            ["few"],
-            ["little"],
-            ["lot"],
-        )
-    if need.reason == "poss":
-        is_of_subject = sentence.deps[head] in SUBJECTS and sentence.tags[need.needed] != "PRP$"
-        return not is_of_subject and sentence.words[need.needed + 1 :][:1] != ["own"]
-    if need.reason in ("aux", "auxpass"):
-        auxiliaries = {sentence.words[child] for child in dependents(sentence, head, {"aux", "auxpass", "neg"})}
-        is_regular_perfect = sentence.words[head].endswith("ed") and auxiliaries <= {"has", "have"}
-        # Few passives can do without: "police [were] attacked" would read as an active.
-        is_clear = sentence.tags[head] == "VBG" or sentence.words[head] in lists["headline_passives"]
-        is_plain_be = auxiliaries <= _BE | {"has", "have"} and is_clear
-        has_noun = any(sentence.tags[subject][:2] == "NN" for subject in dependents(sentence, head, SUBJECTS))
-        return (is_regular_perfect or is_plain_be) and has_noun and sentence.deps[head] not in ("advcl", "relcl")
-    return need.reason == "mark" and word == "that" and sentence.deps[head] == "ccomp"
 
 
 def is_spliced(sentence: Sentence, clause: int) -> bool:
@@ -134,7 +112,7 @@ def _bare_verb(sentence: Sentence, verb: int) -> Iterator[Need]:
     after = right_dependents(sentence, verb, "prep", "agent", "advmod", "advcl", "npadvmod", "dep", "amod")
     if not after or is_set_off(sentence, after[0]):
         return
-    if sentence.words[verb] in _BE:
+    if sentence.words[verb] in BE:
         yield Need(verb, next((i for i in after if sentence.deps[i] != "advmod"), after[0]), "complement of be")
     elif sentence.deps[verb] in ("acl", "advcl", "pcomp") and not dependents(sentence, verb, SUBJECTS):
         yield Need(verb, after[0], "participle complement")
@@ -151,14 +129,7 @@ def _completes_noun(sentence: Sentence, clause: int) -> bool:
         return False
     opener = sentence.words[min(sentence.subtree(clause))]
     is_complement = opener == "to" or (opener == "that" and sentence.deps[clause] == "acl")
-    is_empty = sentence.tags[noun] in ("DT", "PRP") or sentence.words[noun] in (
-        "one",
-        "way",
-        "ways",
-        "thing",
-        "something",
-        "reason",
-    )
+    is_empty = sentence.tags[noun] in ("DT", "PRP") or sentence.words[noun] in _EMPTY_NOUNS
     return is_empty or (is_complement and sentence.deps[noun] != "pobj")
 
 

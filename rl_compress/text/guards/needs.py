@@ -1,11 +1,12 @@
 """The form that every guard takes: if this word is kept, so is that one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rl_compress.text.sentence import NO_HEAD, Mask, Sentence
 from rl_compress.text.tree import is_verb
 
+PREMODIFIERS = frozenset({"amod", "compound", "nmod"})
 CALENDAR = frozenset("monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow".split())
 
 
@@ -41,3 +42,8 @@ def right_dependents(sentence: Sentence, head: int, *deps: str) -> list[int]:
 
 def tied(first: int, second: int, reason: str) -> list[Need]:
     return [Need(first, second, reason), Need(second, first, reason)]
+
+
+def whole_phrase(phrase: range, reason: str) -> Iterator[Need]:
+    for index in phrase[1:]:
+        yield from tied(phrase[0], index, reason)

@@ -1,0 +1,47 @@
+"""What a trainer gives the loop: a loss and an evaluation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor, nn
+
+from rl_compress.data.corpus import Example
+from rl_compress.training.device import Processes
+
+
+@dataclass(frozen=True)
+class Step:
+    """This process's examples for one update."""
+
+    examples: Sequence[Example]
+    processes: Processes
+    progress: float = 0.0  # share of training that is done
+    # A process with no example of its own repeats another's, at no weight, so that nobody waits for it.
+    weight: float = 1.0
+
+    def total(self, values: Tensor) -> Tensor:
+        """The sum over all processes."""
+        return self.processes.total(values.detach() * self.weight)
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Sums over a step's examples, which the loop divides by the global `count`."""
+
+    total: Tensor
+    count: float
+    metrics: Mapping[str, Tensor]
+
+
+class Task(nn.Module):
+    model: nn.Module
+    header: Mapping[str, Any]  # saved with the weights: all else that rebuilds the model
+    unit: str  # what `Loss.count` counts
+
+    def forward(self, step: Step) -> Loss:
+        raise NotImplementedError
+
+    def evaluate(self) -> tuple[float, Mapping[str, float | str]]:
+        """A score by which the best checkpoint is chosen, higher being better, and what to log."""
+        raise NotImplementedError
