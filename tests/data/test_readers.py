@@ -16,6 +16,7 @@ PAIRS = [("The café closed, sadly.", "The café closed."), ("It rained all day.
 OBJECTS = [{"text": text, "compression": compression} for text, compression in PAIRS]
 JSONL = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in OBJECTS)
 CSV = 'text,compression\n"The café closed, sadly.",The café closed.\nIt rained all day.,It rained.\n'
+GZIPPED = gzip.compress(JSONL.encode(), mtime=0)
 
 
 def read(name, content, **options):
@@ -27,8 +28,8 @@ def read(name, content, **options):
     ("name", "content", "options"),
     [
         ("a.jsonl", JSONL, {}),
-        ("a.jsonl.gz", gzip.compress(JSONL.encode()), {}),
-        ("gzip-by-content.jsonl", gzip.compress(JSONL.encode()), {}),
+        ("a.jsonl.gz", GZIPPED, {}),
+        ("gzip-by-content.jsonl", GZIPPED, {}),
         ("a.txt", JSONL, {}),
         ("bom.jsonl", "\ufeff" + JSONL.replace("\n", "\r\n\r\n").rstrip(), {}),
         ("array.json", json.dumps(OBJECTS, indent=2), {}),
@@ -71,7 +72,7 @@ def test_files_as_people_save_them(name, content, options):
         ("a.csv", "a,b\n1,2\n", "no header with a column named text"),
         ("a.csv", "text\nOne, two\n", "line 2: 2 cells under 1 column names"),
         ("a.csv", 'text\n"Never closed\nNext row\n', "line 2: broken quoting"),
-        ("a.jsonl.gz", gzip.compress(JSONL.encode())[:-12], "truncated gzip"),
+        ("a.jsonl.gz", GZIPPED[:-12], "truncated gzip"),
     ],
     ids=lambda value: str(value)[:30],
 )
