@@ -1,4 +1,4 @@
-# The default: minutes on two cores. docs/commands.md says where every setting is defined.
+# The default: minutes on two cores for 20,000 sentences. docs/commands.md says where every setting is defined.
 
 lm:
   epochs: 1

@@ -29,6 +29,7 @@ systems:  # result files: [label, training data, encoder]
   bundled-threshold: [Bundled policy, full, BiLSTM]
   bundled-supervised-tree: [Bundled policy before REINFORCE, full, BiLSTM]
   bundled-tree: [Bundled policy, full, BiLSTM]
+  student: [Bundled student, "full and news, labelled by the bundled policy", BiLSTM with no parse]
 
 differences:  # the first minus the second
   "Syntax, with references: SLM minus LM": [evaluator-slm, evaluator-lm]
