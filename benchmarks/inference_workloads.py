@@ -31,6 +31,7 @@ def _steady_rate(finish_times, size):
     """The median over three stretches, once the workers have loaded their models."""
     times = finish_times[min(2 * usable_cores(), len(finish_times) // 4) :]
     step = (len(times) - 1) // 3
+    step -= step % min(step, usable_cores())  # workers tend to finish together
     return statistics.median(step * size / (times[start + step] - times[start]) for start in range(0, 3 * step, step))
 
 

@@ -48,6 +48,7 @@ class Policy(nn.Module):
 
     Settings: ClassVar[type[PolicySettings]] = PolicySettings
     can_sample: ClassVar[bool] = True  # whether REINFORCE can train it
+    cpu_batch_tokens: ClassVar[int] = 1536  # for inference, which is quickest while a batch stays in the cache
     # By config section: values that suit this network, for the settings that a config leaves out.
     training_defaults: ClassVar[dict[str, dict[str, Any]]] = {}
 

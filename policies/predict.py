@@ -14,8 +14,8 @@ from rl_compress.policies.base import Policy
 from rl_compress.text.sentence import Mask, Sentence
 from rl_compress.training.device import mixed_precision
 
-# On a CPU, small batches hold less padding and stay in the cache.
-_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1024, 8192
+_CPU_BATCH_SENTENCES = 32  # oneDNN builds a kernel for each new shape, so most batches should have this many
+_GPU_BATCH_TOKENS = 8192
 
 
 def threshold_masks(policy: Policy, sentences: Sequence[Sentence], ratios: Sequence[float] | None = None) -> list[Mask]:
@@ -58,5 +58,7 @@ def _per_token(
             rows = method(batch, asked).tolist()
         return [row[: len(sentence)] for row, sentence in zip(rows, batch, strict=True)]
 
-    budget = _CPU_BATCH_TOKENS if policy.device.type == "cpu" else _GPU_BATCH_TOKENS
-    return map_by_length(run, [len(sentence) for sentence in sentences], budget)
+    lengths = [len(sentence) for sentence in sentences]
+    if policy.device.type == "cpu":
+        return map_by_length(run, lengths, policy.cpu_batch_tokens, _CPU_BATCH_SENTENCES)
+    return map_by_length(run, lengths, _GPU_BATCH_TOKENS)

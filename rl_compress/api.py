@@ -22,7 +22,7 @@ from rl_compress.training.datasets import warn_of_other_parser
 from rl_compress.training.device import choose_device
 from rl_compress.training.model_files import BUNDLED
 
-_BATCH_TEXTS = 256
+_BATCH_TEXTS = 512
 _PARSED_AT_ONCE_CHARS = 200_000
 
 

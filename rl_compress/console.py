@@ -7,9 +7,18 @@ from contextlib import contextmanager
 
 SECONDS_BETWEEN_LOG_LINES = 30
 
+_is_silent = False
+
 
 def notice(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    if not _is_silent:
+        print(message, file=sys.stderr, flush=True)
+
+
+def silence_notices() -> None:
+    """For a process that would only repeat what another says."""
+    global _is_silent
+    _is_silent = True
 
 
 @contextmanager

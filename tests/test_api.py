@@ -98,7 +98,7 @@ def test_an_endless_stream_is_read_lazily(compressor):
     read = itertools.count()
     results = compressor.compress(TEXTS[0] for _ in read)
     assert next(results).status == "ok"
-    assert next(read) < 1000
+    assert next(read) < 2000
 
 
 def test_an_answer_does_not_wait_for_more_input(compressor):

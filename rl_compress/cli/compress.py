@@ -33,7 +33,7 @@ from rl_compress.parallel import map_in_order, usable_cores
 
 FAILED = ("cannot_fit", "unsupported", "error")
 ERRORS_SHOWN = 10
-BATCH_RECORDS = 256
+BATCH_RECORDS = 512
 # A worker takes a few seconds to start, and its own copy of the models.
 PARALLEL_FROM_BYTES, MAX_DEFAULT_WORKERS = 300_000, 3
 

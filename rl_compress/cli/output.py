@@ -75,7 +75,7 @@ class _ResumableOutput(Output):
             saved = json.loads(progress.read_bytes())
             if saved["job"] == job and stream.tell() >= saved["bytes"]:
                 size, self.counts = saved["bytes"], Counter(saved["counts"])
-        stream.truncate(size)
+        stream.truncate(stream.seek(size))
         if not size:
             progress.unlink(missing_ok=True)
 

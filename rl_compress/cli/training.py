@@ -99,9 +99,8 @@ def training(
     try:
         yield Training(config, options, sections)
     except Stopped as stop:
-        if processes.is_writer:
-            cause = "Interrupted" if stop.signal_number else "Out of time"
-            notice(f"{cause}; saved. Go on with: {click.get_current_context().command_path} --resume --out {out}")
+        cause = "Interrupted" if stop.signal_number else "Out of time"
+        notice(f"{cause}; saved. Go on with: {click.get_current_context().command_path} --resume --out {out}")
         if stop.signal_number:
             raise click.exceptions.Exit(128 + stop.signal_number) from None
     if processes.is_writer:

@@ -1,5 +1,6 @@
 """Grouping sentences of like length, so that little work goes to padding."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -25,12 +26,15 @@ def epoch_batches(lengths: np.ndarray, batch_size: int, seed: int, epoch: int) -
 
 
 def map_by_length(
-    function: Callable[[list[int]], Iterable[Result]], lengths: Sequence[int], budget: int = _INFERENCE_TOKENS
+    function: Callable[[list[int]], Iterable[Result]],
+    lengths: Sequence[int],
+    budget: int = _INFERENCE_TOKENS,
+    max_rows: float = math.inf,
 ) -> list[Result]:
     """Call `function` on batches of indices within a budget of padded tokens; results come back in the given order."""
     batches: list[list[int]] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if not batches or (len(batches[-1]) + 1) * lengths[index] > budget:
+        if not batches or len(batches[-1]) >= max_rows or (len(batches[-1]) + 1) * lengths[index] > budget:
             batches.append([])
         batches[-1].append(index)
     results = {index: result for batch in batches for index, result in zip(batch, function(batch), strict=True)}

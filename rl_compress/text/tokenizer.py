@@ -19,6 +19,7 @@ TOKENIZER_VERSION = 1
 _ABBREVIATIONS = """Lt. Sgt. Col. Capt. Cpl. Cmdr. Maj. Pvt. Pfc. Spc. Det. Insp. Supt. Sr. Fr. Hon. Pres. Sens. Reps.
     Rs. Rt. Rte. Hwy. Ave. Blvd. Rd. Ft. Dept. Univ. Fig. Vol. approx. etc.""".split()  # that spaCy lacks
 _RUN = re.compile(r"[^\s\x00-\x1b\x7f]+")  # what lies between spaces and control characters
+_PLAIN_WORD = re.compile(r"(?![Cc]annot$)[A-Za-z]+")  # which no rule splits
 _CAPITALISED_CONTRACTION = re.compile(r"[A-Za-z]['’](?:T|RE|VE|LL|D|M|Re|Ve|Ll)\b")
 # spaCy's affix search is quadratic in a run's length, so a run as long as this is one token.
 _LONG_RUN_CHARS = 200
@@ -87,16 +88,19 @@ class Tokenizer:
         return spans
 
     def _split(self, run: str) -> list[Span]:
-        """An invisible character within the run goes with the token before it."""
         if len(run) >= _LONG_RUN_CHARS:
             return [(0, len(run))]
+        self._spans_in[run] = [(0, len(run))] if _PLAIN_WORD.fullmatch(run) else self._ask_spacy(run)
+        return self._spans_in[run]
+
+    def _ask_spacy(self, run: str) -> list[Span]:
+        """An invisible character within the run goes with the token before it."""
         places = [place for place, char in enumerate(run) if char not in INVISIBLE]
         visible = "".join(run[place] for place in places)
         if _CAPITALISED_CONTRACTION.search(visible) and len(visible.lower()) == len(visible):
             visible = visible.lower()  # spaCy knows "didn't" but not "DIDN'T", which would hide a negation
         starts = [places[token.idx] for token in self._spacy(visible)]
-        self._spans_in[run] = list(pairwise([*starts, places[-1] + 1])) if places else []
-        return self._spans_in[run]
+        return list(pairwise([*starts, places[-1] + 1])) if places else []
 
 
 def locate_tokens(text: str, tokens: Sequence[str]) -> tuple[str, list[Span]]:

@@ -7,6 +7,7 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
+from rl_compress.console import silence_notices
 from rl_compress.errors import RlcError
 
 Value = TypeVar("Value")
@@ -46,10 +47,12 @@ class Processes:
             from accelerate import Accelerator, DistributedDataParallelKwargs
 
             # A batch with no rare word leaves part of the adaptive softmax unused.
-            ddp = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
+            ddp = DistributedDataParallelKwargs(find_unused_parameters=True)
             self._accelerator = Accelerator(cpu=self.device == CPU, kwargs_handlers=[ddp])
             self.rank, self.count = self._accelerator.process_index, self._accelerator.num_processes
             self.device = CPU if self.device == CPU else self._accelerator.device
+            if not self.is_writer:
+                silence_notices()
 
     @property
     def is_writer(self) -> bool:

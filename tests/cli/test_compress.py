@@ -56,18 +56,8 @@ def test_the_diff_shows_the_whole_source():
 
 def test_keep_outranks_length_and_strict_says_so():
     Path("terms.txt").write_text("objections\n\nnot in the text\n")
-    arguments = [
-        "compress",
-        "--max-words",
-        4,
-        "--keep",
-        "Tuesday",
-        "--keep-file",
-        "terms.txt",
-        "--format",
-        "jsonl",
-        LONG,
-    ]
+    keep = "--keep", "Tuesday", "--keep-file", "terms.txt"
+    arguments = ["compress", "--max-words", 4, *keep, "--format", "jsonl", LONG]
     [row] = json_lines(rlc(*arguments).stdout)
     assert row["status"] == "cannot_fit"
     assert "on Tuesday" in row["compression"]

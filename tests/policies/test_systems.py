@@ -169,22 +169,8 @@ def test_word_vectors_start_the_embedding(toy_corpus):
 def test_the_example_plug_ins_work_from_another_folder(toy, toy_slm):
     shutil.copytree(REPOSITORY / "examples", "mine")
     policy, reward = "mine/window_policy.py:WindowPolicy", "slm+mine.short_words_reward:ShortWords"
-    rlc(
-        "train-policy",
-        "--config",
-        "demo",
-        "--policy",
-        policy,
-        "--reward",
-        reward,
-        "--slm",
-        toy_slm,
-        "--data",
-        toy,
-        "--out",
-        "run",
-        *settings(max_steps=4),
-    )
+    plug_ins = "--policy", policy, "--reward", reward, "--slm", toy_slm
+    rlc("train-policy", "--config", "demo", *plug_ins, "--data", toy, "--out", "run", *settings(max_steps=4))
     assert "rewards/ShortWords/mean" in Path("run/metrics.jsonl").read_text()
     assert "--trust-code" in refusal("compress", "--model", "run", "Cats sleep.")
     result = rlc(
@@ -194,13 +180,7 @@ def test_the_example_plug_ins_work_from_another_folder(toy, toy_slm):
 
 
 def test_int8_agrees_with_the_plain_encoder(toy, encoder):
-    arguments = [
-        "compress",
-        "--model",
-        train("bert", toy, encoder),
-        "--decoder",
-        "threshold",
-        *(s.text for s in SENTENCES),
-    ]
+    run, texts = train("bert", toy, encoder), [sentence.text for sentence in SENTENCES]
+    arguments = ["compress", "--model", run, "--decoder", "threshold", *texts]
     assert rlc(*arguments, "--int8").stdout == rlc(*arguments).stdout
     assert "for BERT taggers" in refusal("compress", "--int8", "Cats sleep.")

@@ -60,9 +60,10 @@ def test_the_splitter_finds_the_same_tokens_and_sentences(parse):
     assert (flat.spans, flat.tree_ranges()) == (parse(text).spans, parse(text).tree_ranges())
 
 
-@given(
-    st.lists(st.sampled_from([*"The U.S. can't ( ) `` '' $5.50 well-known 3-1 , . ... é -- a—b".split(), " ", "\n"]))
-)
+PIECES = [*"The cannot U.S. can't ( ) `` '' $5.50 well-known 3-1 , . ... é -- a—b".split(), " ", "\n"]
+
+
+@given(st.lists(st.sampled_from(PIECES)))
 def test_remembered_runs_give_the_tokens_of_plain_spacy(tokenizers, pieces):
     text, (ours, plain) = "".join(pieces), tokenizers
     assert [text[start:end] for start, end in ours(text)] == [token.text for token in plain(text) if token.text.strip()]

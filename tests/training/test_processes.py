@@ -78,6 +78,7 @@ def test_two_processes_equal_one_and_survive_a_kill(toy, toy_slm):
     result = torchrun(*([*command, "--out", f"{name}-two", "--resume"] for name, command in commands.items()))
     assert result.returncode == 0, result.stderr[-3000:]
     assert result.stdout.split() == [f"{name}-two" for name in commands]  # one writer
+    assert result.stderr.count("Held out") == len(commands)
     for name, command in commands.items():
         rlc(*command, "--out", f"{name}-one")
         assert_same_run(f"{name}-one", f"{name}-two")

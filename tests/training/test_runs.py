@@ -18,6 +18,7 @@ from rl_compress.lm.pretrain import LanguageModelling, PretrainConfig
 from rl_compress.policies.registry import policy_settings
 from rl_compress.policies.reinforce import ReinforceConfig
 from rl_compress.policies.supervised import SupervisedConfig
+from rl_compress.training import loop
 from rl_compress.training.config import read_config, validate
 from rl_compress.training.curves import read_metrics
 from rl_compress.training.model_files import MODEL_FILE, read_header
@@ -94,6 +95,18 @@ def test_a_stopped_run_resumes_exactly(command):
     ][-3:]
 
 
+def test_mixed_precision_follows_the_float32_run(command, monkeypatch):
+    """The CPU's autocast stands in for the GPU's."""
+    short = [*command, *settings(max_steps=3, log_every=1)]
+    rlc(*short, "--out", "plain")
+    monkeypatch.setattr(loop, "mixed_precision", lambda _: torch.autocast("cpu", torch.bfloat16))
+    rlc(*short, "--out", "mixed")
+    tag = "rollout/reward" if command[0] == "train-policy" else "train/loss"
+    plain, mixed = ([row[tag] for row in read_metrics(Path(run)) if tag in row] for run in ("plain", "mixed"))
+    assert mixed != plain
+    assert mixed == pytest.approx(plain, rel=0.02)
+
+
 def test_a_run_stopped_in_its_warm_start_resumes(toy, toy_slm):
     command = ["train-policy", *SHORT, "--data", toy, "--slm", toy_slm]
     rlc(*command, "--out", "whole")
@@ -135,20 +148,8 @@ main()"""
 
 
 def test_resuming_checks_data_evaluator_and_settings(toy, toy_slm, toy_policy):
-    rlc(
-        "train-policy",
-        *SHORT,
-        "--data",
-        toy,
-        "--slm",
-        toy_slm,
-        "--init",
-        toy_policy,
-        "--out",
-        "run",
-        "--max-minutes",
-        0,
-    )
+    models = "--slm", toy_slm, "--init", toy_policy
+    rlc("train-policy", *SHORT, "--data", toy, *models, "--out", "run", "--max-minutes", 0)
     other = write_corpus(Path("other"), toy_examples(200, seed=5))
     resume = ["train-policy", "--resume", "--out", "run"]
     assert "its data has changed" in refusal(*resume, "--data", other)

@@ -2,13 +2,7 @@
 
 from collections.abc import Iterator
 
-from rl_compress.text.guards.needs import (
-    Need,
-    governing_predicate,
-    is_set_off,
-    right_dependents,
-    whole_phrase,
-)
+from rl_compress.text.guards.needs import Need, governing_predicate, is_set_off, right_dependents, whole_phrase
 from rl_compress.text.guards.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
 from rl_compress.text.tree import dependents, is_clause, is_verb, is_word
@@ -22,7 +16,7 @@ def condition_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
 
 
 def _unmarked_conditions(sentence: Sentence) -> Iterator[range]:
-    """ "Had he known", "should it rain", "provided he pays", and "when" or "once" in a general rule."""
+    """As in "had he known", "should it rain", "provided he pays", and "when" or "once" in a general rule."""
     for index, dep in enumerate(sentence.deps):
         if dep not in ("advcl", "ccomp", "prep") or not is_verb(sentence, index):
             continue

@@ -3,17 +3,9 @@
 from collections.abc import Iterator
 
 from rl_compress.text.guards.conditions import condition_needs
-from rl_compress.text.guards.needs import (
-    PREMODIFIERS,
-    Need,
-    governing_predicate,
-    is_set_off,
-    whole_phrase,
-)
+from rl_compress.text.guards.needs import PREMODIFIERS, Need, governing_predicate, is_set_off, whole_phrase
 from rl_compress.text.guards.negation import negation_needs
-from rl_compress.text.guards.restrictions import (
-    restriction_needs,
-)
+from rl_compress.text.guards.restrictions import restriction_needs
 from rl_compress.text.guards.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
 from rl_compress.text.tree import dependents, is_verb
@@ -64,7 +56,7 @@ def _truth_modifier(sentence: Sentence, phrase: range) -> Iterator[Need]:
 
 
 def _retraction(sentence: Sentence, index: int) -> Iterator[Need]:
-    """ "He took the money, a claim that he denies": the main claim keeps the clause that takes it back."""
+    """The main claim keeps the clause that takes it back: "He took the money, a claim that he denies"."""
     top = index
     while (head := sentence.heads[top]) != NO_HEAD:
         is_comment = sentence.deps[top] in ("conj", "advcl", "parataxis", "appos", "npadvmod", "relcl", "dep")

@@ -2,13 +2,7 @@
 
 from collections.abc import Iterator
 
-from rl_compress.text.guards.needs import (
-    PREMODIFIERS,
-    Need,
-    governing_predicate,
-    is_set_off,
-    whole_phrase,
-)
+from rl_compress.text.guards.needs import PREMODIFIERS, Need, governing_predicate, is_set_off, whole_phrase
 from rl_compress.text.guards.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
 from rl_compress.text.tree import SUBJECTS, is_verb

@@ -2,11 +2,7 @@
 
 from collections.abc import Iterator
 
-from rl_compress.text.guards.needs import (
-    Need,
-    is_set_off,
-    right_dependents,
-)
+from rl_compress.text.guards.needs import Need, is_set_off, right_dependents
 from rl_compress.text.sentence import Sentence
 from rl_compress.text.tree import SUBJECTS, dependents, is_verb, is_word
 
