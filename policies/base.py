@@ -48,7 +48,9 @@ class Policy(nn.Module):
 
     Settings: ClassVar[type[PolicySettings]] = PolicySettings
     can_sample: ClassVar[bool] = True  # whether REINFORCE can train it
-    cpu_batch_tokens: ClassVar[int] = 1536  # for inference, which is quickest while a batch stays in the cache
+    # The most tokens and sentences in a batch for inference on a CPU. A small batch stays in the cache, and one of a
+    # steady size reuses the kernels that oneDNN builds for each shape.
+    cpu_batch: ClassVar[tuple[int, int]] = (1536, 32)
     # By config section: values that suit this network, for the settings that a config leaves out.
     training_defaults: ClassVar[dict[str, dict[str, Any]]] = {}
 

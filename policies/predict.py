@@ -14,7 +14,6 @@ from rl_compress.policies.base import Policy
 from rl_compress.text.sentence import Mask, Sentence
 from rl_compress.training.device import mixed_precision
 
-_CPU_BATCH_SENTENCES = 32  # oneDNN builds a kernel for each new shape, so most batches should have this many
 _GPU_BATCH_TOKENS = 8192
 
 
@@ -60,5 +59,5 @@ def _per_token(
 
     lengths = [len(sentence) for sentence in sentences]
     if policy.device.type == "cpu":
-        return map_by_length(run, lengths, policy.cpu_batch_tokens, _CPU_BATCH_SENTENCES)
+        return map_by_length(run, lengths, *policy.cpu_batch)
     return map_by_length(run, lengths, _GPU_BATCH_TOKENS)

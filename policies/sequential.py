@@ -17,6 +17,8 @@ State = tuple[Tensor, ...]
 class SequentialPolicy(Policy):
     """A subclass defines `encode`, `step` and `advance`."""
 
+    cpu_batch = (4096, 256)  # each position costs several calls, however many sentences share them
+
     def encode(self, sentences: Sequence[Sentence]) -> tuple[Tensor, State]:
         """Features, [sentences, tokens, width], and the state before the first token."""
         raise NotImplementedError

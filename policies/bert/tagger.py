@@ -35,7 +35,7 @@ class BertSettings(PolicySettings):
 class BertPolicy(Policy):
     """The encoder, which the taggers with and without history share."""
 
-    cpu_batch_tokens = 512
+    cpu_batch = (512, 32)
     training_defaults: ClassVar[dict[str, dict[str, Any]]] = {
         "supervised": {"epochs": 3, "learning_rate": 5e-5, "warmup_share": 0.06},
         "reinforce": {"learning_rate": 1e-5},

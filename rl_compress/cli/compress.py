@@ -34,8 +34,8 @@ from rl_compress.parallel import map_in_order, usable_cores
 FAILED = ("cannot_fit", "unsupported", "error")
 ERRORS_SHOWN = 10
 BATCH_RECORDS = 512
-# A worker takes a few seconds to start, and its own copy of the models.
-PARALLEL_FROM_BYTES, MAX_DEFAULT_WORKERS = 300_000, 3
+# A worker takes a few seconds to start, and up to 0.7 GB of memory.
+PARALLEL_FROM_BYTES, MAX_DEFAULT_WORKERS = 300_000, 2
 
 
 @click.command()
@@ -54,7 +54,7 @@ PARALLEL_FROM_BYTES, MAX_DEFAULT_WORKERS = 300_000, 3
 @click.option("--keep-file", type=FILE, help="Terms to keep, one a line.")
 @click.option("--guards", type=FILE, help="YAML additions to the guards' word lists.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if any record is cannot_fit, unsupported or error.")
-@click.option("--workers", type=click.IntRange(1), help="Processes for a file.  [default: up to 3, if it is large]")
+@click.option("--workers", type=click.IntRange(1), help="Processes for a file.  [default: 2, if it is large]")
 @reading_options(references=False)
 @parser_option
 @hardware_options

@@ -19,12 +19,15 @@ from rl_compress.training.checkpoint import Progress, load_checkpoint, save_chec
 from rl_compress.training.config import TrainingConfig
 from rl_compress.training.curves import MetricLog
 from rl_compress.training.device import Processes, mixed_precision
+from rl_compress.training.memory import return_free_memory
 from rl_compress.training.model_files import MODEL_FILE
 from rl_compress.training.randomness import BatchShare, step_randomness
 from rl_compress.training.run import CHECKPOINT_FILE, Run, RunOptions
 from rl_compress.training.stopping import Stopped, deferred_signals
 from rl_compress.training.task import Step, Task
 from rl_compress.training.weights import save_weights
+
+_STEPS_BETWEEN_TRIMS = 50
 
 
 def train(
@@ -105,6 +108,8 @@ class _Trainer:
                     sums.clear()
                 if state.step % config.evaluate_every == 0 or state.step == self.steps:
                     self._evaluate()
+                if state.step % _STEPS_BETWEEN_TRIMS == 0:
+                    return_free_memory()
                 if step_sums["stop"] and state.step < self.steps:
                     self._stop()
                     raise Stopped(signals[0] if signals else None)
