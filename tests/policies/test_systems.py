@@ -76,7 +76,7 @@ def test_mixed_precision_agrees_with_float32(name, toy_corpus, encoder):
 
 def test_a_student_learns_what_the_guards_do():
     """By its own threshold this teacher keeps almost nothing, where the guards keep a whole clause."""
-    changes = settings(teacher_network__threshold=0.99999, epochs=8, batch_size=8, network__min_count=1)
+    changes = settings(teacher_network__threshold=0.999999999, epochs=8, batch_size=8, network__min_count=1)
     arguments = ["train-supervised", "--config", "student", *changes]
     rlc(*arguments, "--out", "guarded")
     rlc(*arguments, "--out", "bare", *settings(teacher_decoder="threshold"))
