@@ -1,4 +1,4 @@
-"""Keeping a long run's memory flat."""
+"""Limiting a long run's memory."""
 
 import ctypes
 import platform
