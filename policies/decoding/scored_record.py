@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from rl_compress.policies.decoding.guarded_tree import GuardedSentence, Style
 from rl_compress.policies.decoding.pruning import Frontier, as_mask, best_subtrees
@@ -38,7 +39,11 @@ class ScoredRecord:
         self.source, self._gains, self._keep, self._lists = source, gains, keep, lists
         self.forced = phrase_tokens(source, keep)
         self.punctuator = Punctuator(source)
-        self.sentences = [self._scored(tokens) for tokens in source.tree_ranges()]
+
+    @cached_property
+    def sentences(self) -> list[ScoredSentence]:
+        """On demand, as a long record under a limit is decoded through its parts."""
+        return [self._scored(tokens) for tokens in self.source.tree_ranges()]
 
     def _scored(self, tokens: range) -> ScoredSentence:
         forced = [index - tokens.start for index in tokens if index in self.forced]

@@ -49,7 +49,9 @@ def _with_one_stop_each(sentence: Sentence, mask: Mask) -> tuple[list[bool], set
         if len(kept) > 1 and sentence.words[kept[-1]] == "." and not mask[kept[-1] - 1]:
             mask[kept[-1]] = not sentence.words[kept[-2]].endswith(".")
         elif kept and not mask[tree[-1]] and _is_abbreviation(sentence.words[tree[-1]]):
-            added.update(index for index in kept[-1:] if not sentence.words[index].endswith("."))
+            has_own_dot = sentence.words[kept[-1]].endswith(".")
+            if not has_own_dot:
+                added.add(kept[-1])
     return mask, added
 
 
