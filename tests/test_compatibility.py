@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -55,7 +57,23 @@ def test_a_stored_rating_sheet_is_read(folder):
 
 
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
-def test_a_stored_run_resumes(folder):
+@pytest.mark.parametrize("run", ["policy", "raw-text", "in-warm-start"])
+def test_a_stored_run_resumes(folder, run):
     shutil.copytree(folder, ".", dirs_exist_ok=True)
-    assert "from step 1" in rlc("train-policy", "--resume", "--out", "policy").stderr
-    assert run_info(Path("policy"))["finished"]
+    assert "from step 1" in rlc("train-policy", "--resume", "--out", run).stderr
+    assert run_info(Path(run))["finished"]
+
+
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_a_run_begun_from_the_bundled_models_still_finds_them(folder):
+    """Its checkpoint is too large to keep here, so it starts again, from models with the fingerprints that it names."""
+    shutil.copytree(folder, ".", dirs_exist_ok=True)
+    rlc("train-policy", "--resume", "--out", "from-bundled")
+    assert run_info(Path("from-bundled"))["finished"]
+
+
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_a_program_written_against_the_release_runs(folder):
+    shutil.copytree(folder, ".", dirs_exist_ok=True)
+    result = subprocess.run([sys.executable, "program.py"], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr

@@ -1,0 +1,49 @@
+supervised:
+  data:
+  - sentences.txt
+  dev: []
+  read:
+    format: null
+    text_field: null
+    reference_fields: []
+    label_files: []
+    encoding: utf-8
+    read_references: true
+  parser: en_core_web_sm
+  filter: false
+  max_sentences: null
+  dev_sentences: 1000
+  init: null
+  seed: 0
+  epochs: 2
+  max_steps: null
+  batch_size: 32
+  learning_rate: 0.003
+  warmup_share: 0.02
+  linear_decay: true
+  weight_decay: 0.0
+  max_gradient_norm: 1.0
+  log_every: 10
+  evaluate_every: 500
+  policy: birnn
+  network:
+    threshold: 0.4
+    max_words: 25000
+    min_count: 3
+    word_size: 2
+    syntax_size: 2
+    shapes: true
+    tree_features: false
+    vectors: null
+    dropout: 0.15
+    word_dropout: 0.1
+    cell: lstm
+    hidden_size: 2
+    layers: 1
+    head_states: true
+    reads_ratio: false
+  labels: auto
+  teacher: ilp
+  teacher_network: {}
+  teacher_decoder: threshold
+  ratio_share: 0.0
