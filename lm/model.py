@@ -1,5 +1,6 @@
 """The syntax-aware language model of Zhao et al. (2018)."""
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -112,6 +113,8 @@ class SyntaxLM(nn.Module):
                 words = padded(self.output(hidden.float(), classes).output)
         else:
             words = padded(-cross_entropy(self.output(hidden), classes, reduction="none"))
+        # The output layer gives the chance of some unknown word. Take there to be as many of those as known ones.
+        words = words - math.log(len(self.vocabulary.words)) * (ids.words == UNKNOWN)
         if not self.predicts_syntax:
             return TokenLogProbs(words, zeros.view_as(words), zeros.view_as(words))
         return TokenLogProbs(

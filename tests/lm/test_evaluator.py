@@ -79,3 +79,10 @@ def test_adapting_adds_words_and_keeps_the_old_ones(tmp_path):
     assert after == [*before, "zorblat"]
     first, *_, last = (row["eval/perplexity"] for row in read_metrics(tmp_path / "adapted") if "eval/perplexity" in row)
     assert last < first
+
+
+def test_unknown_words_are_not_fluent(parser):
+    sentences = parser.parse(["Zorblat quixen flurbo snargle vemtosh plarnik.", "The council closed the bridge."])
+    evaluator = Evaluator.load("bundled")
+    nonsense, english = (evaluator.fluency([s], torch.ones(1, 1, len(s), dtype=torch.bool)).words for s in sentences)
+    assert nonsense < english / 10
