@@ -77,7 +77,8 @@ def _costs(record: ScoredRecord, in_chars: bool) -> list[int]:
     """What each word adds to the final text, with the space before it."""
     source, is_word = record.source, record.punctuator.is_word
     has_space = (not (source.is_glued(i) and (is_word[i - 1] or source.is_glued(i - 1))) for i in range(len(source)))
-    return [space + len(token) * in_chars for space, token in zip(has_space, source.tokens, strict=True)]
+    sizes = (len(token) if in_chars else token.count(" ") for token in source.tokens)
+    return [space + size for space, size in zip(has_space, sizes, strict=True)]
 
 
 def _fit_by_block(record: ScoredRecord, request: Request, blocks: list[range]) -> Mask:

@@ -6,13 +6,14 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cache
+from importlib.resources import files
 from itertools import chain, islice
 from pathlib import Path
 
 from filelock import FileLock
 
 from rl_compress.console import notice, progress
-from rl_compress.data.corpus import FORMAT_VERSION, MANIFEST, Corpus, Example, write_manifest, write_shard
+from rl_compress.data.corpus import MANIFEST, Corpus, Example, write_manifest, write_shard
 from rl_compress.data.readers import read_records
 from rl_compress.data.records import ReadOptions, Record
 from rl_compress.data.streaming import chunks
@@ -23,7 +24,7 @@ from rl_compress.text.align import Aligned, align
 from rl_compress.text.parser import Parser, parser_name
 from rl_compress.text.parser_install import find_parser
 from rl_compress.text.sentence import Sentence
-from rl_compress.text.tokenizer import TOKENIZER_VERSION, spacy_version
+from rl_compress.text.tokenizer import spacy_version
 
 SHARD_RECORDS = 2000
 
@@ -62,16 +63,25 @@ def _shard_name(index: int) -> str:
 
 
 def _fingerprint(path: Path, parser: Path, options: ReadOptions) -> str:
-    """Covers everything that changes the corpus. The suffix does, because it chooses the reader."""
+    """What the corpus is made from, as runs record it. The suffix counts, because it chooses the reader."""
     settings = asdict(options) | {"label_files": [file_digest(labels) for labels in options.label_files]}
     weights = [file_digest(model) for model in sorted(parser.glob("*/model"))]
-    versions = [FORMAT_VERSION, TOKENIZER_VERSION, parser_name(parser), spacy_version().split(".")[:2], weights]
+    # Stored runs hold digests that begin with these two constants.
+    versions = [1, 1, parser_name(parser), spacy_version().split(".")[:2], weights]
     return hashlib.sha256(json.dumps([file_digest(path), path.suffixes, settings, versions]).encode()).hexdigest()
+
+
+@cache
+def _code_digest() -> str:
+    """Of the code that reads, splits, parses and stores text. No cached parse outlives a change to it."""
+    package = Path(str(files("rl_compress")))
+    sources = sorted(source for folder in ("text", "data") for source in (package / folder).glob("*.py"))
+    return hashlib.sha256("".join(map(file_digest, sources)).encode()).hexdigest()
 
 
 def _cached_corpus(path: Path, parser: Path, options: ReadOptions, workers: int) -> Corpus:
     fingerprint = _fingerprint(path, parser, options)
-    folder = cache_dir() / "corpora" / fingerprint[:24]
+    folder = cache_dir() / "corpora" / f"{fingerprint[:24]}-{_code_digest()[:8]}"
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if (folder / MANIFEST).exists():

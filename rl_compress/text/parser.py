@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from threadpoolctl import ThreadpoolController
 
 from rl_compress.errors import RlcError
+from rl_compress.text.protected import stand_in
 from rl_compress.text.sentence import NO_HEAD, Sentence, normalize
 from rl_compress.text.splitter import Splitter
 
@@ -82,7 +83,7 @@ class Parser(Splitter):
     def _as_doc(self, record: Sentence) -> "Doc":
         from spacy.tokens import Doc
 
-        words = [normalize(token) or "_" for token in record.tokens]
+        words = [normalize(stand_in(token)) or "_" for token in record.tokens]
         if "".join(words).isupper():  # the tagger takes every such word for a name
             words = [word.lower() for word in words]
         return Doc(self._nlp.vocab, words=words, sent_starts=[head == NO_HEAD for head in record.heads])

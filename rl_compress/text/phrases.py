@@ -25,9 +25,10 @@ def phrase_tokens(sentence: Sentence, phrases: Sequence[str]) -> set[int]:
     """
     if not phrases:
         return set()
-    letters = "".join(sentence.words)
-    owners = [index for index, word in enumerate(sentence.words) for _ in word]
-    edges = {0, *accumulate(map(len, sentence.words))} | {
+    pieces = [(index, piece) for index, word in enumerate(sentence.words) for piece in word.split()]
+    letters = "".join(piece for _, piece in pieces)
+    owners = [index for index, piece in pieces for _ in piece]
+    edges = {0, *accumulate(len(piece) for _, piece in pieces)} | {
         edge for mark in re.finditer(r"[\W_]", letters) for edge in mark.span()
     }
     found: set[int] = set()

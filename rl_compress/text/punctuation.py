@@ -10,11 +10,12 @@ from rl_compress.text.tree import is_word
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 QUOTES = frozenset({'"', "'"})
-_PAIRED = QUOTES | _BRACKETS.keys() | set(_BRACKETS.values())
+_EMPHASIS = frozenset({"**"})
+_PAIRED = QUOTES | _EMPHASIS | _BRACKETS.keys() | set(_BRACKETS.values())
 
 
 def paired_marks(sentence: Sentence) -> list[tuple[int, int]]:
-    """Opening and closing quotes and brackets."""
+    """Opening and closing quotes, brackets and Markdown's marks for bold."""
     pairs = []
     waiting: list[int] = []
     for index, word in enumerate(sentence.words):
@@ -29,7 +30,7 @@ def paired_marks(sentence: Sentence) -> list[tuple[int, int]]:
         if opener is not None and word not in _BRACKETS and not (word == "'" and starts_word):
             pairs.append((opener, index))
             del waiting[waiting.index(opener) :]
-        elif word in _BRACKETS or (word in QUOTES and not ends_word):
+        elif word in _BRACKETS or (word in QUOTES | _EMPHASIS and not ends_word):
             waiting.append(index)
     return pairs
 
@@ -95,28 +96,29 @@ class Punctuator:
     def _at_edges(self, tree: range, first: int, last: int, mask: list[bool]) -> None:
         words = self.sentence.words
         opening = next(index for index in tree if self.is_word[index])
-        for index in range(tree.start, opening):  # a bullet
-            mask[index] = words[index] in ("-", "*", "•") and index == tree.start
+        for index in range(tree.start, opening):  # a bullet, a speaker's dash, or the sign that it began earlier
+            mask[index] = words[index] in ("-", "–", "—", "*", "•", "...") and index == tree.start
         self._keep_attached(first, first - 1, mask)
         self._keep_attached(last, last + 1, mask)
-        for index in reversed(tree):  # the closing stop, even where a deleted emoji follows it
-            if index == last or any(map(str.isalnum, words[index])):
+        for index in reversed(tree):  # the closing stop and its footnotes, even where a deleted emoji follows them
+            is_footnote = self.sentence.is_footnote(index)
+            if index == last or (any(map(str.isalnum, words[index])) and not is_footnote):
                 break
-            mask[index] |= words[index] in STOPS or words[index] == ":"
+            mask[index] |= words[index] in STOPS or words[index] == ":" or is_footnote
 
     def _keep_attached(self, word: int, mark: int, mask: list[bool]) -> None:
         if 0 <= mark < len(mask) and not self.is_word[mark] and self.sentence.is_glued(max(word, mark)):
             mask[mark] |= self._is_part_of_word(mark)
 
     def _is_part_of_word(self, index: int) -> bool:
-        """As in '90s, goin', 6' 2", _private and -5."""
+        """As in '90s, goin', 6' 2", _private, -5 and Paris[2]."""
         sentence, word = self.sentence, self.sentence.words[index]
         after = sentence.words[index + 1] if index + 1 < len(sentence) and sentence.is_glued(index + 1) else ""
         before = sentence.words[index - 1] if sentence.is_glued(index) else ""
         if word == "'":
             return after[:1].isdigit() or before[-1:].isdigit() or before.endswith(("in", "s"))
         is_sign = word in ("-", "–") and after[:1] in tuple("0123456789$€£") and not before
-        return is_sign or word in ("_", "*") or (word == '"' and before[-1:].isdigit())
+        return is_sign or sentence.is_footnote(index) or word in ("_", "*") or (word == '"' and before[-1:].isdigit())
 
     @cached_property
     def _owners(self) -> dict[int, Owners]:

@@ -7,6 +7,7 @@ from rl_compress.text.sentence import STOPS, Mask, Sentence, Span, is_punctuatio
 
 _CLITICS = frozenset({"n't", "'s", "'re", "'ve", "'ll", "'d", "'m"})
 _ATTACH_LEFT = STOPS | _CLITICS | {",", ";", ":", ")", "]", "}", "%"}
+_SYMMETRIC = frozenset({'"', "'", "**"})  # the same mark opens and closes
 _DASHES = frozenset({"—", "--"})
 _ATTACH_RIGHT = frozenset("([{")
 
@@ -61,9 +62,9 @@ def _is_abbreviation(word: str) -> bool:
 
 def _space_at_cut(sentence: Sentence, before: int, after: int) -> str:
     left, right = sentence.words[before], sentence.words[after]
-    closes = right in {'"', "'"} and sentence.is_glued(after) and not _touches_next_word(sentence, after)
-    opens = left in {'"', "'"} and not sentence.is_glued(before) and sentence.is_glued(before + 1)
-    if right in _ATTACH_LEFT or left in _ATTACH_RIGHT or closes or opens:
+    closes = right in _SYMMETRIC and sentence.is_glued(after) and not _touches_next_word(sentence, after)
+    opens = left in _SYMMETRIC and not sentence.is_glued(before) and sentence.is_glued(before + 1)
+    if right in _ATTACH_LEFT or left in _ATTACH_RIGHT or closes or opens or sentence.is_footnote(after):
         return ""
     if len(sentence.roots) > 1:  # a line or paragraph break between sentences survives
         for index in range(before, after):

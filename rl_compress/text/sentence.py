@@ -1,5 +1,6 @@
 """A parsed sentence. A compression is a keep-mask over its tokens."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ Span = tuple[int, int]
 
 NO_HEAD = -1
 STOPS = frozenset({".", "?", "!", "..."})
-CLOSERS = frozenset({'"', "'", ")", "]"})
+CLOSERS = frozenset({'"', "'", ")", "]", "**"})
+FOOTNOTE = re.compile(r"\[(?:\^?\d{1,3}(?:[,–-] ?\d{1,3}){0,8}|[a-z]|note \d{1,2}|citation needed)\]")
 
 # Zero-width spaces, marks of direction and the soft hyphen.
 INVISIBLE = "\u200b\u200c\u200e\u200f\u2060\ufeff\u00ad"
@@ -88,6 +90,10 @@ class Sentence:
     def is_glued(self, index: int) -> bool:
         """Whether the token follows the one before it with no space between."""
         return index > 0 and self.spans[index - 1][1] == self.spans[index][0]
+
+    def is_footnote(self, index: int) -> bool:
+        """A mark such as "[2]" that hangs on the token before it. After a space, it is a word: "as shown in [2]"."""
+        return self.is_glued(index) and bool(FOOTNOTE.fullmatch(self.words[index]))
 
     def tree_ranges(self) -> list[range]:
         """The tokens of each tree, in order."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from rl_compress.text.sentence import CLOSERS, NO_HEAD, STOPS, Sentence, Span, normalize
+from rl_compress.text.sentence import CLOSERS, FOOTNOTE, NO_HEAD, STOPS, Sentence, Span, normalize
 from rl_compress.text.tokenizer import Tokenizer, locate_tokens
 
 # The parser's trees are useless beyond this length, and decoding one is quadratic in it.
@@ -12,6 +12,8 @@ MAX_SENTENCE_TOKENS = 250
 
 _MAY_END_A_SENTENCE = re.compile(r"[.?!\n]|[^\x00-\x7f]")  # some other characters are normalised to stops
 _NUMBER_ABBREVIATIONS = frozenset({"No", "Nos", "no", "p", "pp"})
+_OPENING_MARKS = frozenset({'"', "(", "**"})
+_DIALOGUE_DASHES = frozenset("-–—")
 _SENTENCE_FINAL_ABBREVIATION = re.compile(r"(?:[A-Za-z]\.){2,}|(?:Inc|Corp|Ltd|Co|Jr|etc)\.")
 _SENTENCE_OPENERS = frozenset("The A An He She It They We I You This That These There But However His Her Its".split())
 
@@ -54,10 +56,19 @@ def sentence_starts(text: str, spans: Sequence[Span]) -> list[int]:
     for index, word in enumerate(words):
         gap = text[spans[index - 1][1] : spans[index][0]] if index else ""
         closes = word in CLOSERS and (not gap or word in ")]" or (word == '"' and open_quote))
+        closes = closes or (not gap and bool(FOOTNOTE.fullmatch(word)))
+        lacks_space = not gap and word[:1].isupper() and index > 2 and last_word in STOPS
         if index - starts[-1] >= MAX_SENTENCE_TOKENS * (1 if gap and not closes else 2):
             starts.append(index)
-        elif gap and not closes:
-            opens = word[:1].isupper() or word in {'"', "'", "(", "["} or not has_capitals
+        elif (gap or lacks_space) and not closes:
+            is_turn = word in _DIALOGUE_DASHES and index + 1 < len(words) and words[index + 1][:1].isupper()
+            opens = (
+                word[:1].isupper()
+                or word in _OPENING_MARKS
+                or (word[:1] in "'[" and not word[-1:].isalpha())
+                or is_turn
+                or not has_capitals
+            )
             if word[:1].isdigit():
                 opens = index > 1 and words[index - 2] not in _NUMBER_ABBREVIATIONS
             after_abbreviation = word in _SENTENCE_OPENERS and _SENTENCE_FINAL_ABBREVIATION.fullmatch(last_word)

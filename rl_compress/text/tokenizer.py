@@ -8,19 +8,22 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from rl_compress.errors import RlcError
+from rl_compress.text.protected import protected_spans
 from rl_compress.text.sentence import INVISIBLE, Span
 
 if TYPE_CHECKING:
     import spacy.tokenizer
-
-# Raise this when the same text would be tokenised or parsed differently: it invalidates cached corpora.
-TOKENIZER_VERSION = 1
 
 _ABBREVIATIONS = """Lt. Sgt. Col. Capt. Cpl. Cmdr. Maj. Pvt. Pfc. Spc. Det. Insp. Supt. Sr. Fr. Hon. Pres. Sens. Reps.
     Rs. Rt. Rte. Hwy. Ave. Blvd. Rd. Ft. Dept. Univ. Fig. Vol. approx. etc.""".split()  # that spaCy lacks
 _RUN = re.compile(r"[^\s\x00-\x1b\x7f]+")  # what lies between spaces and control characters
 _PLAIN_WORD = re.compile(r"(?![Cc]annot$)[A-Za-z]+")  # which no rule splits
 _CAPITALISED_CONTRACTION = re.compile(r"[A-Za-z]['’](?:T|RE|VE|LL|D|M|Re|Ve|Ll)\b")
+# "spring.Managers", but not the dotted names of code.
+_MISSING_SPACE = re.compile(r"([(\"“]?[^\W_][a-z\d'’-]*[a-z\d%)][\"”]?[.?!][\"”]?)(?:[A-Z][a-z'’]+|[AI])[,:]?")
+_MODULE = re.compile(
+    r"(?:torch|nn|np|numpy|tf|keras|pd|pandas|os|io|re|self|this|typing|pathlib|datasets|transformers|models|java|System)\."
+)
 # spaCy's affix search is quadratic in a run's length, so a run as long as this is one token.
 _LONG_RUN_CHARS = 200
 _MAX_REMEMBERED_RUNS = 150_000
@@ -43,7 +46,7 @@ def _english_rules() -> dict[str, object]:
     from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
 
     infixes = [*LIST_ELLIPSES, *LIST_ICONS, r"(?<=\w)(?:--+|—)(?=\S)", r"(?<=[^\W\d]),(?=[^\W\d])", r"``"]
-    prefixes = [r"``", r"''", r"--+(?![a-z])", r"-(?=[A-Z][a-z])", *(English.prefixes or ())]
+    prefixes = [r"``", r"''", r"--+(?![a-z])", r"-(?=[A-Z][a-z]|[AI](?:$|['’]))", *(English.prefixes or ())]
     suffixes = [r"``", r"''", r"--+", *(English.suffixes or ())]
     special_cases = {
         text: pieces
@@ -80,8 +83,15 @@ class Tokenizer:
     def __call__(self, text: str) -> list[Span]:
         if len(self._spans_in) > _MAX_REMEMBERED_RUNS:
             self._forget()
+        spans, done = [], 0
+        for start, end in protected_spans(text):
+            spans += [*self._between(text, done, start), (start, end)]
+            done = end
+        return spans + self._between(text, done, len(text))
+
+    def _between(self, text: str, first: int, last: int) -> list[Span]:
         spans = []
-        for match in _RUN.finditer(text):
+        for match in _RUN.finditer(text, first, last):
             run, offset = match[0], match.start()
             for start, end in self._spans_in.get(run) or self._split(run):
                 spans.append((offset + start, offset + end))
@@ -90,8 +100,15 @@ class Tokenizer:
     def _split(self, run: str) -> list[Span]:
         if len(run) >= _LONG_RUN_CHARS:
             return [(0, len(run))]
-        self._spans_in[run] = [(0, len(run))] if _PLAIN_WORD.fullmatch(run) else self._ask_spacy(run)
-        return self._spans_in[run]
+        if _PLAIN_WORD.fullmatch(run):
+            spans = [(0, len(run))]
+        elif (joined := _MISSING_SPACE.fullmatch(run)) and not _MODULE.match(run):
+            cut = joined.end(1)
+            spans = self._ask_spacy(run[:cut]) + [(cut + start, cut + end) for start, end in self._ask_spacy(run[cut:])]
+        else:
+            spans = self._ask_spacy(run)
+        self._spans_in[run] = spans
+        return spans
 
     def _ask_spacy(self, run: str) -> list[Span]:
         """An invisible character within the run goes with the token before it."""

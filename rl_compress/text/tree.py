@@ -12,9 +12,10 @@ CORE_DEPS = SUBJECTS | {"dobj", "pobj", "pcomp", "attr", "acomp", "oprd", "aux",
 
 def is_word(sentence: Sentence, index: int) -> bool:
     """Not punctuation. The apostrophe of "the players' union" counts as a word."""
-    return not is_punctuation(sentence.words[index]) or (
-        sentence.tags[index] == "POS" and sentence.words[index - 1][-1:] == "s"
-    )
+    word = sentence.words[index]
+    if is_punctuation(word):
+        return sentence.tags[index] == "POS" and sentence.words[index - 1][-1:] == "s"
+    return word[0] != "[" or not sentence.is_footnote(index)
 
 
 def is_verb(sentence: Sentence, index: int) -> bool:

@@ -1,4 +1,5 @@
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from rl_compress.text.splitter import Splitter
 from rl_compress.training.config import TrainingConfig
 from rl_compress.training.datasets import load_datasets
 
-from support import PUBLIC_DATA, needs_public_data, refusal, rlc, toy_examples
+from support import PUBLIC_DATA, REPOSITORY, needs_public_data, refusal, rlc, toy_examples
 
 
 @pytest.fixture
@@ -51,6 +52,20 @@ def test_the_cache_follows_content_and_settings(pairs, monkeypatch):
         assert load_corpus([moved]).fingerprint == first.fingerprint
     moved.write_text(moved.read_text().replace("old", "fat"))
     assert "fat" in load_corpus([moved])[0].sentence.text
+
+
+def test_no_cached_parse_outlives_the_code_that_made_it(pairs, monkeypatch):
+    before = load_corpus([pairs])
+    shutil.copytree(REPOSITORY / "rl_compress" / "text", "edited/text")
+    shutil.copytree(REPOSITORY / "rl_compress" / "data", "edited/data")
+    monkeypatch.setattr(prepare, "files", lambda _: Path("edited"))
+    monkeypatch.setattr(prepare, "_code_digest", prepare._code_digest.__wrapped__)
+    assert load_corpus([pairs]).shards[0].path == before.shards[0].path
+    with Path("edited/text/splitter.py").open("a") as source:
+        source.write("MAX_SENTENCE_TOKENS = 9")
+    after = load_corpus([pairs])
+    assert after.shards[0].path != before.shards[0].path
+    assert after.fingerprint == before.fingerprint  # so that runs on this file still resume
 
 
 def test_a_truncated_cache_is_rebuilt(pairs):

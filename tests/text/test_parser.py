@@ -1,16 +1,18 @@
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 import spacy
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from rl_compress.errors import RlcError
 from rl_compress.text import parser_install
 from rl_compress.text.parser import Parser
 from rl_compress.text.parser_install import find_parser
+from rl_compress.text.protected import protected_spans
 from rl_compress.text.splitter import Splitter
 from rl_compress.text.tokenizer import Tokenizer, new_spacy_tokenizer
 
@@ -20,11 +22,22 @@ def tokenizers():
     return Tokenizer(), new_spacy_tokenizer()
 
 
-@pytest.mark.parametrize(
-    "whole", ["32-year-old", "1,250.75", "3-1", "https://example.org/a-b?c=1", "snake_case", "wed"]
-)
+COMPOUNDS = ["32-year-old", "1,250.75", "3-1", "https://example.org/a-b?c=1", "snake_case", "wed", "torch.Tensor"]
+CODE = ["`retries = 5`", "db.close(wait=True)", "[the new guide](https://example.org/a_(b))", "![a plan](plan.png)"]
+FORMULAE = ["7 * 8 - 2", "E = m * c^2", "p < .05", "n=48", "4.1 ± 0.3", "$a_1 + b$", "area = width * height"]
+IDENTIFIERS = ["+44 20 7946 0958", "(202) 555-0147", "GB00 TEST 1234 5678 9012 34", "ISO 9001", "12 500", "SW1A 2AA"]
+
+
+@pytest.mark.parametrize("whole", [*COMPOUNDS, *CODE, *FORMULAE, *IDENTIFIERS])
 def test_compounds_stay_whole(parse, whole):
     assert whole in parse(f"They saw {whole} there.").tokens
+
+
+@pytest.mark.parametrize(
+    "text", ["It won 3 - a record - in May.", "``Go home,'' he said.", "In 2019 250 people left.", "It is $5 or $6."]
+)
+def test_prose_is_not_taken_for_code_or_a_formula(parse, text):
+    assert [token for token in parse(text).tokens if " " in token] == []
 
 
 @pytest.mark.parametrize(
@@ -33,6 +46,11 @@ def test_compounds_stay_whole(parse, whole):
         ("Lt. Gov. Brown met Dr. Lee at No. 10 on Monday.", 1),
         ('"Go home!" he said. She left.', 2),
         ("She moved to the U.S. The rest stayed.", 2),
+        ("Ito et al. (2020) put it in Eq. 7, for max. 3 days.", 1),
+        ("Boil it for 5 min. Then drain it.", 2),
+        ("It shut in 1990.[12][a] The site is empty.[3]", 2),
+        ("Prices rose last year.Shoppers stayed away.", 2),
+        ("-I saw it. -A likely story. - Who asked you?", 3),
         ("A heading\n\nThe text begins", 2),
         ("word " * 600, 3),
         ("word" + " )" * 600, 2),
@@ -66,6 +84,7 @@ PIECES = [*"The cannot U.S. can't ( ) `` '' $5.50 well-known 3-1 , . ... é -- a
 @given(st.lists(st.sampled_from(PIECES)))
 def test_remembered_runs_give_the_tokens_of_plain_spacy(tokenizers, pieces):
     text, (ours, plain) = "".join(pieces), tokenizers
+    assume(not list(protected_spans(text)) and not re.search(r"[a-z\d)]\.[A-Z]", text))
     assert [text[start:end] for start, end in ours(text)] == [token.text for token in plain(text) if token.text.strip()]
 
 

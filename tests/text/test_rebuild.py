@@ -38,6 +38,10 @@ def without(parse, marked):
         ("He joined Acme Inc. «in May».", "He joined Acme Inc."),
         ("He retired «from Acme Inc.»", "He retired."),
         ("«Sadly», iPhones broke.", "iPhones broke."),
+        ("The mill closed «in 1974».[2] «Later», it burned.[a]", "The mill closed.[2] It burned.[a]"),
+        ("They left Paris[3] «in May» for Rome.", "They left Paris[3] for Rome."),
+        ("It is due **on Friday «at noon»**, «we think».", "It is due **on Friday**."),
+        ("...whose «old» brother left.", "...whose brother left."),
         ("The players' union met «today».", "The players' union met."),
     ],
 )
