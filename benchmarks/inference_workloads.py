@@ -93,9 +93,9 @@ def spacy_pipe(data):
 
 def bert_tagger(data, run, int8=False):
     from rl_compress.data.prepare import load_corpus
-    from rl_compress.policies.monitoring import held_out_summary
+    from rl_compress.policies.algorithms.monitoring import held_out_summary
+    from rl_compress.policies.networks.quantize import quantize_encoder
     from rl_compress.policies.predict import threshold_masks
-    from rl_compress.policies.quantize import quantize_encoder
     from rl_compress.policies.registry import load_policy
 
     examples, policy = list(itertools.islice(load_corpus([data]), TAGGER_SENTENCES)), load_policy(run).policy
@@ -117,7 +117,7 @@ def bert_tagger_int8(data, run):
 
 def train_tagger(data, run):
     """A quick MiniLM tagger, on pairs that `bert_tagger` does not measure."""
-    from rl_compress.policies.supervised import SupervisedConfig, train_supervised
+    from rl_compress.policies.algorithms.supervised import SupervisedConfig, train_supervised
     from rl_compress.training.run import RunOptions
 
     pairs = Path(f"{run}.jsonl")

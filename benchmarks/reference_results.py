@@ -15,12 +15,12 @@ import torch
 import yaml
 
 from rl_compress.data.prepare import load_corpus, load_parser
+from rl_compress.decoding.request import Request
 from rl_compress.evaluation.checker.checker import Checker
 from rl_compress.evaluation.outputs import RESULT_SUFFIX, Decoding, prediction_outputs, run_outputs, stored_result
 from rl_compress.evaluation.report import difference_cell, interval_cell, json_text
 from rl_compress.evaluation.scoring import Benchmark, Row
 from rl_compress.evaluation.tables import TextTable
-from rl_compress.policies.request import Request
 from rl_compress.text.parser_install import find_parser
 from rl_compress.training.run import read_info
 

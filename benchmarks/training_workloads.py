@@ -19,8 +19,8 @@ from rl_compress.lm.evaluator import Evaluator
 from rl_compress.lm.model import LmSettings
 from rl_compress.lm.pretrain import LanguageModelling, new_model
 from rl_compress.lm.recurrent import TwoWayRecurrent
+from rl_compress.policies.algorithms.reinforce import Reinforce, ReinforceConfig
 from rl_compress.policies.registry import load_policy
-from rl_compress.policies.reinforce import Reinforce, ReinforceConfig
 from rl_compress.training.device import CPU, Processes
 from rl_compress.training.task import Step
 

@@ -13,10 +13,10 @@ from rl_compress.data.prepare import load_corpus
 from rl_compress.envs.batched import BatchedCompressionEnv
 from rl_compress.envs.rewards import RewardSettings
 from rl_compress.lm.evaluator import Evaluator
+from rl_compress.models.files import BUNDLED
 from rl_compress.training.config import validate
 from rl_compress.training.datasets import sample_file
 from rl_compress.training.device import CPU
-from rl_compress.training.model_files import BUNDLED
 
 Observation = dict[str, np.ndarray]
 

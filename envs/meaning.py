@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 
 from rl_compress.data.vocabulary import Vocabulary, word_key
+from rl_compress.english.rules.leads import claim_needs
+from rl_compress.english.rules.meaning import meaning_needs
+from rl_compress.english.rules.needs import Need, broken
+from rl_compress.english.word_lists import word_lists
 from rl_compress.envs.episodes import Episodes
-from rl_compress.text.guards.leads import claim_needs
-from rl_compress.text.guards.meaning import meaning_needs
-from rl_compress.text.guards.needs import Need, broken
-from rl_compress.text.guards.word_lists import word_lists
 from rl_compress.text.sentence import Mask, Sentence
 from rl_compress.text.tree import CORE_DEPS
 

@@ -10,10 +10,10 @@ from torch import Tensor
 
 from rl_compress.data.vocabulary import PAD, TokenIds, Vocabulary
 from rl_compress.lm.model import LmSettings, SyntaxLM, TokenLogProbs
+from rl_compress.models.files import find_model, model_fingerprint
 from rl_compress.text.sentence import Sentence
 from rl_compress.training.config import validate
 from rl_compress.training.device import CPU, device_of
-from rl_compress.training.model_files import find_model, model_fingerprint
 from rl_compress.training.weights import load_into
 
 

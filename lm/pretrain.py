@@ -12,8 +12,9 @@ from rl_compress.data.corpus import Corpus
 from rl_compress.data.vocabulary import Vocabulary
 from rl_compress.lm.evaluator import Evaluator, evaluator_header
 from rl_compress.lm.model import LmSettings, SyntaxLM
+from rl_compress.models.files import warn_of_other_parser
 from rl_compress.training.config import TrainingConfig
-from rl_compress.training.datasets import load_datasets, warn_of_other_parser, with_default_data
+from rl_compress.training.datasets import load_datasets, with_default_data
 from rl_compress.training.device import Processes, device_of
 from rl_compress.training.loop import train
 from rl_compress.training.run import RunOptions

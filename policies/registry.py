@@ -10,22 +10,21 @@ import torch
 from rl_compress.data.corpus import Corpus
 from rl_compress.data.vocabulary import Vocabulary
 from rl_compress.errors import RlcError
+from rl_compress.models.files import find_model, model_fingerprint, warn_of_other_parser
 from rl_compress.plugins import is_plugin, load_plugin
 from rl_compress.policies.base import Policy, PolicySettings
 from rl_compress.training.config import Config, validate
-from rl_compress.training.datasets import warn_of_other_parser
 from rl_compress.training.device import CPU
-from rl_compress.training.model_files import find_model, model_fingerprint
 from rl_compress.training.weights import load_grown, load_into
 
 DEFAULT_POLICY, TREE_ILP = "birnn", "ilp"
-_HISTORY = "bert.history.BertHistoryTagger"
+_HISTORY = "networks.bert.history.BertHistoryTagger"
 # Name: the module and class, and the settings that make it this system. Modules are imported on use.
 POLICIES: dict[str, tuple[str, dict[str, Any]]] = {
-    "birnn": ("birnn.BiRnn", {}),
-    "student": ("birnn.BiRnn", {"syntax_size": 0, "tree_features": False, "head_states": False}),
-    "bert": ("bert.tagger.BertTagger", {}),
-    "bert-uni": ("bert.tagger.BertTagger", {}),
+    "birnn": ("networks.birnn.BiRnn", {}),
+    "student": ("networks.birnn.BiRnn", {"syntax_size": 0, "tree_features": False, "head_states": False}),
+    "bert": ("networks.bert.tagger.BertTagger", {}),
+    "bert-uni": ("networks.bert.tagger.BertTagger", {}),
     "bert-bi": (_HISTORY, {"history": 1}),
     "bert-tri": (_HISTORY, {"history": 2}),
     "bert-bi-ss": (_HISTORY, {"history": 1, "scheduled_sampling": 1.0}),

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from rl_compress.decoding.request import Request
+from rl_compress.decoding.tree_decoder import decode_tree
+from rl_compress.english.word_lists import word_lists
 from rl_compress.errors import RlcError
 from rl_compress.policies.base import Policy
-from rl_compress.policies.decoding.tree_decoder import decode_tree
 from rl_compress.policies.predict import keep_logits, threshold_masks
-from rl_compress.policies.request import Request
-from rl_compress.text.guards.word_lists import word_lists
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask, Sentence
 

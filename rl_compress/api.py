@@ -7,20 +7,19 @@ from typing import overload
 from rl_compress.compression import Compression, Status, left_whole
 from rl_compress.data.records import MAX_RECORD_CHARS
 from rl_compress.data.streaming import available_batches, chunks
+from rl_compress.decoding.request import Request
+from rl_compress.english.language import is_code, is_english
 from rl_compress.errors import RlcError
-from rl_compress.policies.quantize import quantize_encoder
+from rl_compress.models.files import BUNDLED, warn_of_other_parser
+from rl_compress.policies.networks.quantize import quantize_encoder
 from rl_compress.policies.registry import load_policy
-from rl_compress.policies.request import Request
 from rl_compress.policies.systems import PolicySystem
-from rl_compress.text.language import is_code, is_english
 from rl_compress.text.parser import Parser
 from rl_compress.text.parser_install import find_parser
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask, Sentence
 from rl_compress.text.splitter import Splitter
-from rl_compress.training.datasets import warn_of_other_parser
 from rl_compress.training.device import choose_device
-from rl_compress.training.model_files import BUNDLED
 
 _BATCH_TEXTS = 512
 _PARSED_AT_ONCE_CHARS = 200_000

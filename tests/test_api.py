@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 import rl_compress
 from rl_compress.data.readers import read_records
 from rl_compress.data.records import ReadOptions
+from rl_compress.models.files import find_model
 from rl_compress.text.overlap import count_overlap
 from rl_compress.text.sentence import normalize
 from rl_compress.training.datasets import sample_file
-from rl_compress.training.model_files import find_model
 
 TEXTS = [record.text for record in read_records(sample_file(), ReadOptions())]
 

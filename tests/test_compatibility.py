@@ -11,9 +11,9 @@ import torch
 
 from rl_compress.data import corpus as corpora
 from rl_compress.lm.evaluator import Evaluator
+from rl_compress.models import files as model_files
 from rl_compress.policies.predict import keep_logits
 from rl_compress.policies.registry import load_policy
-from rl_compress.training import model_files
 
 from support import rlc, run_info
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from rl_compress.lm.recurrent import gather_tokens, recurrent_stack, reverse_sentences
 from rl_compress.policies.baselines.label_lstm import LabelLstm, LabelLstmSettings
-from rl_compress.policies.sequential import State
+from rl_compress.policies.networks.sequential import State
 from rl_compress.text.sentence import Sentence
 
 

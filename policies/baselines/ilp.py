@@ -16,15 +16,15 @@ from torch import Tensor
 from rl_compress.data.corpus import Corpus
 from rl_compress.data.padding import pad
 from rl_compress.data.vocabulary import word_key
+from rl_compress.decoding.guarded_tree import guarded, word_tree
+from rl_compress.decoding.pruning import PruningTree, as_mask, best_subtrees
+from rl_compress.english.rules.grammar import grammar_needs
+from rl_compress.english.rules.leads import lead_words
+from rl_compress.english.rules.needs import is_set_off
+from rl_compress.english.rules.wholes import whole_needs
+from rl_compress.english.word_lists import word_lists
 from rl_compress.policies.base import Policy, PolicySettings, certain_logits
-from rl_compress.policies.decoding.guarded_tree import guarded, word_tree
-from rl_compress.policies.decoding.pruning import PruningTree, as_mask, best_subtrees
 from rl_compress.text.align import closing_stop
-from rl_compress.text.guards.grammar import grammar_needs
-from rl_compress.text.guards.leads import lead_words
-from rl_compress.text.guards.needs import is_set_off
-from rl_compress.text.guards.wholes import whole_needs
-from rl_compress.text.guards.word_lists import word_lists
 from rl_compress.text.sentence import NO_HEAD, Sentence
 from rl_compress.text.tree import is_word
 

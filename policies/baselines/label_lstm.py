@@ -7,8 +7,8 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from rl_compress.lm.recurrent import recurrent_stack
-from rl_compress.policies.embeddings import EmbeddingPolicy, EmbeddingSettings
-from rl_compress.policies.sequential import SequentialPolicy, State
+from rl_compress.policies.networks.embeddings import EmbeddingPolicy, EmbeddingSettings
+from rl_compress.policies.networks.sequential import SequentialPolicy, State
 from rl_compress.text.sentence import Sentence
 
 HISTORY_SIZE = 6

@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 
 from rl_compress.lm.recurrent import TwoWayRecurrent, gather_tokens, recurrent_stack
 from rl_compress.policies.base import certain_logits
-from rl_compress.policies.embeddings import EmbeddingPolicy, EmbeddingSettings
+from rl_compress.policies.networks.embeddings import EmbeddingPolicy, EmbeddingSettings
 from rl_compress.text.sentence import Sentence
 from rl_compress.training.randomness import SentenceDropout
 

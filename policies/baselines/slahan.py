@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from rl_compress.data.padding import token_mask
 from rl_compress.lm.recurrent import TwoWayRecurrent
 from rl_compress.policies.baselines.label_lstm import LabelLstm, LabelLstmSettings
-from rl_compress.policies.sequential import State
+from rl_compress.policies.networks.sequential import State
 from rl_compress.text.sentence import Sentence
 from rl_compress.training.randomness import SentenceDropout
 

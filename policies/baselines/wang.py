@@ -6,8 +6,8 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 
 from rl_compress.data.padding import pad
-from rl_compress.policies.birnn import BiRnn, BiRnnSettings
-from rl_compress.policies.decoding.pruning import PruningTree, as_mask, best_subtrees
+from rl_compress.decoding.pruning import PruningTree, as_mask, best_subtrees
+from rl_compress.policies.networks.birnn import BiRnn, BiRnnSettings
 from rl_compress.text.sentence import Sentence
 from rl_compress.text.tree import CORE_DEPS
 

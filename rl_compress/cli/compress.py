@@ -115,7 +115,7 @@ def _identity(job: CompressJob, source: Path | None, settings: list[object]) -> 
     """A digest of all that decides the output; None where the input cannot be read twice."""
     if not source:
         return None
-    from rl_compress.training.model_files import find_model
+    from rl_compress.models.files import find_model
 
     files = source, find_model(job.model["model"], "policy")[0], job.model["guards"]
     facts = [__version__, [file_digest(path) for path in files if path], job.model, job.request, settings]

@@ -50,10 +50,10 @@ def open_benchmark(
     trust_code: bool,
 ) -> tuple["Benchmark", "Decoding"]:
     from rl_compress.data.prepare import load_corpus, load_parser
+    from rl_compress.decoding.request import Request
     from rl_compress.evaluation.checker.checker import Checker
     from rl_compress.evaluation.outputs import Decoding
     from rl_compress.evaluation.scoring import Benchmark
-    from rl_compress.policies.request import Request
     from rl_compress.text.parser_install import find_parser
     from rl_compress.training.device import choose_device
 

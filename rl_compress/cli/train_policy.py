@@ -20,8 +20,8 @@ def train_policy(**arguments: Any) -> None:
     Without --init, a warm start is trained first: on the references if the data has any, else on the labels of
     the dependency-tree ILP. `--init random` goes without.
     """
-    from rl_compress.policies import train_policy as trainer
-    from rl_compress.policies.reinforce import ReinforceConfig
+    from rl_compress.policies.algorithms import train_policy as trainer
+    from rl_compress.policies.algorithms.reinforce import ReinforceConfig
 
     with training(ReinforceConfig, "policy", **arguments) as job:
         trainer.train_policy(job.config, job.options, job.sections.get("supervised", {}))

@@ -11,7 +11,7 @@ from rl_compress.cli.training import training, training_options
 @training_options
 def train_supervised(**arguments: Any) -> None:
     """Train a policy on references, or on a teacher's labels."""
-    from rl_compress.policies import supervised
+    from rl_compress.policies.algorithms import supervised
 
     labels = "teacher" if arguments["teacher"] else None
     with training(supervised.SupervisedConfig, "supervised", labels=labels, **arguments) as job:

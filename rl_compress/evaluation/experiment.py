@@ -14,13 +14,13 @@ from rl_compress.console import notice
 from rl_compress.errors import RlcError
 from rl_compress.files import file_digest
 from rl_compress.lm.pretrain import PretrainConfig, pretrain
+from rl_compress.models.files import MODEL_FILE, find_model, is_bundled
 from rl_compress.plugins import plugin_file
-from rl_compress.policies.reinforce import ReinforceConfig
-from rl_compress.policies.supervised import SupervisedConfig, train_supervised
-from rl_compress.policies.train_policy import train_policy
+from rl_compress.policies.algorithms.reinforce import ReinforceConfig
+from rl_compress.policies.algorithms.supervised import SupervisedConfig, train_supervised
+from rl_compress.policies.algorithms.train_policy import train_policy
 from rl_compress.training.config import Settings, TrainingConfig, changed_section, merged, nested, validate
 from rl_compress.training.datasets import default_data
-from rl_compress.training.model_files import MODEL_FILE, find_model, is_bundled
 from rl_compress.training.run import CONFIG_FILE, RunOptions, read_info
 
 _CONFIGS: dict[str, type[TrainingConfig]] = {

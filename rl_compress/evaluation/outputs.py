@@ -13,18 +13,17 @@ import torch
 from rl_compress.data.corpus import Corpus, Example
 from rl_compress.data.readers import RecordFile
 from rl_compress.data.records import REFERENCE_FIELDS, ReadOptions
+from rl_compress.decoding.request import Request
 from rl_compress.errors import RlcError
+from rl_compress.models.files import is_bundled, warn_of_other_parser
+from rl_compress.policies.networks.quantize import quantize_encoder
 from rl_compress.policies.predict import held_out_masks
-from rl_compress.policies.quantize import quantize_encoder
 from rl_compress.policies.registry import TREE_ILP, load_policy, new_policy
-from rl_compress.policies.request import Request
 from rl_compress.policies.systems import PolicySystem, first_words, keep_all
 from rl_compress.text.align import Aligned, align
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask
-from rl_compress.training.datasets import warn_of_other_parser
 from rl_compress.training.device import CPU
-from rl_compress.training.model_files import is_bundled
 
 KEEP_ALL, FIRST_WORDS, REFERENCES = "keep-all", "first-n", "references"
 BASELINES = (KEEP_ALL, FIRST_WORDS, TREE_ILP, REFERENCES)

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from rl_compress.training.model_files import read_header
+from rl_compress.models.files import read_header
 from rl_compress.training.weights import read_tensors, save_weights
 
 

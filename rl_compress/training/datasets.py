@@ -69,8 +69,3 @@ def keep_only(corpus: Corpus, usable: np.ndarray, reason: str) -> Corpus:
         return corpus
     notice(f"Left out of training: {int((~usable).sum()):,} sentences that {reason}")
     return corpus.select(usable)
-
-
-def warn_of_other_parser(trained_with: str, in_use: str, model: str) -> None:
-    if trained_with != in_use:
-        notice(f"Warning: {model} was trained on parses by {trained_with}, and these are by {in_use}")

@@ -15,12 +15,12 @@ from rl_compress.console import notice, progress
 from rl_compress.data.batching import epoch_batches
 from rl_compress.data.corpus import Corpus
 from rl_compress.errors import RlcError
+from rl_compress.models.files import MODEL_FILE
 from rl_compress.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from rl_compress.training.config import TrainingConfig
 from rl_compress.training.curves import MetricLog
 from rl_compress.training.device import Processes, mixed_precision
 from rl_compress.training.memory import return_free_memory
-from rl_compress.training.model_files import MODEL_FILE
 from rl_compress.training.randomness import BatchShare, step_randomness
 from rl_compress.training.run import CHECKPOINT_FILE, Run, RunOptions
 from rl_compress.training.stopping import Stopped, deferred_signals

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from rl_compress.data.vocabulary import UNKNOWN
 from rl_compress.errors import RlcError
 from rl_compress.files import atomic_path, file_digest
-from rl_compress.training.model_files import FORMAT_VERSION, HEADER_KEY, MODEL_FILE, read_header
+from rl_compress.models.files import FORMAT_VERSION, HEADER_KEY, MODEL_FILE, read_header
 
 
 def save_weights(path: Path, tensors: Mapping[str, Tensor], header: Mapping[str, Any]) -> None:

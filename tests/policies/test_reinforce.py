@@ -6,9 +6,9 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from rl_compress.data.corpus import Example
-from rl_compress.policies.reinforce import advantages_of
+from rl_compress.models.files import MODEL_FILE
+from rl_compress.policies.algorithms.reinforce import advantages_of
 from rl_compress.training.curves import read_metrics
-from rl_compress.training.model_files import MODEL_FILE
 
 from support import refusal, rlc, run_info, settings, toy_examples, write_corpus
 

@@ -9,10 +9,10 @@ import torch
 
 from rl_compress.data.padding import token_mask
 from rl_compress.files import cache_dir
-from rl_compress.policies.bert.pieces import WordPieces
+from rl_compress.models.files import MODEL_FILE
+from rl_compress.policies.networks.bert.pieces import WordPieces
 from rl_compress.policies.predict import keep_logits
 from rl_compress.policies.registry import POLICIES, load_policy, new_policy
-from rl_compress.training.model_files import MODEL_FILE
 from rl_compress.training.weights import read_tensors
 
 from support import REPOSITORY, refusal, rlc, run_info, sentence_of, settings, toy_examples

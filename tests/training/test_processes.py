@@ -8,8 +8,8 @@ from pathlib import Path
 
 import torch
 
+from rl_compress.models.files import MODEL_FILE
 from rl_compress.training.curves import read_metrics
-from rl_compress.training.model_files import MODEL_FILE
 from rl_compress.training.weights import read_tensors
 
 from support import rlc, run_info, settings

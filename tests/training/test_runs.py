@@ -15,13 +15,13 @@ from safetensors.torch import save_file
 from rl_compress.evaluation.experiment import plan
 from rl_compress.files import exclusive
 from rl_compress.lm.pretrain import LanguageModelling, PretrainConfig
+from rl_compress.models.files import MODEL_FILE, read_header
+from rl_compress.policies.algorithms.reinforce import ReinforceConfig
+from rl_compress.policies.algorithms.supervised import SupervisedConfig
 from rl_compress.policies.registry import policy_settings
-from rl_compress.policies.reinforce import ReinforceConfig
-from rl_compress.policies.supervised import SupervisedConfig
 from rl_compress.training import loop
 from rl_compress.training.config import read_config, validate
 from rl_compress.training.curves import read_metrics
-from rl_compress.training.model_files import MODEL_FILE, read_header
 from rl_compress.training.run import CHECKPOINT_FILE
 from rl_compress.training.weights import read_tensors
 

@@ -16,10 +16,10 @@ from rl_compress.evaluation.checker.grammar_model import GrammarModel
 from rl_compress.evaluation.reparse import plain_text, with_stop
 from rl_compress.lm.causal import CausalLm
 from rl_compress.lm.evaluator import Evaluator
+from rl_compress.models.files import BUNDLED
 from rl_compress.text.align import Aligned
 from rl_compress.text.sentence import Mask, Sentence, Span
 from rl_compress.training.device import CPU
-from rl_compress.training.model_files import BUNDLED
 
 # A rule's finding about grammar is reported only below this probability: above it, the parser is the likelier culprit.
 REPORT_BELOW = 0.5

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from rl_compress.english.rules.grammar import grammar_needs
+from rl_compress.english.rules.leads import PERSONAL_PRONOUNS
+from rl_compress.english.rules.needs import Need, broken
+from rl_compress.english.rules.wholes import whole_needs
+from rl_compress.english.word_lists import word_lists
 from rl_compress.envs.meaning import truth_needs
-from rl_compress.text.guards.grammar import grammar_needs
-from rl_compress.text.guards.leads import PERSONAL_PRONOUNS
-from rl_compress.text.guards.needs import Need, broken
-from rl_compress.text.guards.wholes import whole_needs
-from rl_compress.text.guards.word_lists import word_lists
 from rl_compress.text.sentence import NO_HEAD, Mask, Sentence
 from rl_compress.text.tree import (
     FINITE_TAGS,

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rl_compress.training.model_files import find_model
+from rl_compress.models.files import find_model
 from rl_compress.training.weights import load_into, save_weights
 
 _HIDDEN = 24

@@ -13,20 +13,20 @@ import torch
 
 from rl_compress.data.corpus import Example
 from rl_compress.data.prepare import load_corpus
+from rl_compress.decoding.request import Request
+from rl_compress.decoding.tree_decoder import decode_tree
+from rl_compress.english.word_lists import word_lists
 from rl_compress.evaluation.checker.errors import Analysis
 from rl_compress.evaluation.checker.features import own_parse_features, source_features
 from rl_compress.evaluation.checker.grammar_model import GrammarModel
 from rl_compress.evaluation.reparse import reparse, with_stop
 from rl_compress.lm.evaluator import Evaluator
-from rl_compress.policies.decoding.tree_decoder import decode_tree
-from rl_compress.policies.request import Request
+from rl_compress.models.files import BUNDLED
 from rl_compress.text.align import Aligned
-from rl_compress.text.guards.word_lists import word_lists
 from rl_compress.text.parser import Parser
 from rl_compress.text.parser_install import find_parser
 from rl_compress.text.sentence import Mask, Sentence
 from rl_compress.text.tree import is_verb, is_word
-from rl_compress.training.model_files import BUNDLED
 
 SENTENCES = 8000
 _ATTEMPTS = 10

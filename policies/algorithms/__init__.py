@@ -1,0 +1,1 @@
+"""Ways to train a policy: on labels, or by reinforcement learning."""

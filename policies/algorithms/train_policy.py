@@ -1,0 +1,110 @@
+"""Setting up a REINFORCE run: its data, its evaluator and its warm start."""
+
+from dataclasses import replace
+from typing import Any
+
+import torch
+
+from rl_compress.console import notice
+from rl_compress.data.corpus import Corpus
+from rl_compress.envs.batched import BatchedCompressionEnv
+from rl_compress.envs.rewards import HF_PREFIX
+from rl_compress.errors import RlcError
+from rl_compress.lm.evaluator import Evaluator
+from rl_compress.models.files import BUNDLED, MODEL_FILE, read_header, warn_of_other_parser
+from rl_compress.policies.algorithms.reinforce import Reinforce, ReinforceConfig
+from rl_compress.policies.algorithms.supervised import SupervisedConfig, train_supervised
+from rl_compress.policies.registry import (
+    DEFAULT_POLICY,
+    NamedPolicy,
+    new_policy,
+    policy_settings,
+    starting_policy,
+    with_training_defaults,
+)
+from rl_compress.training.config import changed_section, validate
+from rl_compress.training.datasets import load_datasets, with_default_data
+from rl_compress.training.device import Processes
+from rl_compress.training.loop import train
+from rl_compress.training.run import WARM_START, Run, RunOptions, read_info, runs_newest_first
+
+RANDOM_WEIGHTS = "random"
+_SHARED_WITH_WARM_START = {"data", "dev", "read", "parser", "filter", "max_sentences", "dev_sentences", "seed"}
+
+
+def train_policy(config: ReinforceConfig, options: RunOptions, supervised: dict[str, Any]) -> None:
+    """`supervised` is the config's section of that name. It trains the warm start where `init` names none."""
+    processes = Processes(options.device)
+    config = with_default_data(config)
+    evaluator = None
+    if config.needs_evaluator:
+        config = config.model_copy(update={"slm": config.slm or _default_evaluator(config)})
+        assert config.slm
+        evaluator = Evaluator.load(config.slm, processes.device)
+        notice(f"Evaluator: {config.slm}")
+    env = BatchedCompressionEnv(config, evaluator, processes.device)
+    warm_start = None if config.init else _warm_start_config(config, supervised)
+
+    corpus, dev = load_datasets(config)
+    if evaluator:
+        warn_of_other_parser(evaluator.parser, corpus.parser, f"the evaluator {config.slm}")
+    if "f1" in config.term_names and not corpus.deletion_counts.any():
+        raise RlcError("the reward f1 needs references, and the data has none")
+    if config.select_by == "f1" and not dev.reference_counts.any():
+        raise RlcError("select_by=f1 needs references, and the held-out data has none")
+    if warm_start:
+        _train_warm_start(warm_start, config, options, processes)
+    named = _starting_point(config, corpus, options)
+    named.policy.to(processes.device)
+    config = with_training_defaults(config, named.policy)
+
+    judges = [name for name in config.term_names if name.startswith(HF_PREFIX) or name in ("structure", "meaning")]
+    judges += [evaluator.fingerprint] if evaluator else []
+    named = replace(named, judges=sorted({*named.judges, *judges}))
+    inputs = {"dev data": dev.fingerprint, "starting policy": named.fingerprint}
+    inputs["evaluator"] = evaluator.fingerprint if evaluator else ""
+    train(Reinforce(named, env, dev, config), corpus, config, options, processes, inputs)
+
+
+def _default_evaluator(config: ReinforceConfig) -> str:
+    wants_syntax = "lm" not in config.term_names
+    for run in runs_newest_first("lm"):
+        if (run / MODEL_FILE).exists() and read_header(run / MODEL_FILE)["network"]["syntax"] == wants_syntax:
+            notice("No --slm: using the newest evaluator under runs/")
+            return str(run)
+    return BUNDLED
+
+
+def _warm_start_config(config: ReinforceConfig, supervised: dict[str, Any]) -> SupervisedConfig:
+    changes = config.model_dump(include=_SHARED_WITH_WARM_START) | {"network": config.network}
+    changes |= {"policy": config.policy} if config.policy else {}
+    warm_start = validate(SupervisedConfig, changed_section(supervised, changes), "supervised")
+    policy_settings(warm_start.policy or DEFAULT_POLICY, warm_start.network)
+    return warm_start
+
+
+def _train_warm_start(
+    warm_start: SupervisedConfig, config: ReinforceConfig, options: RunOptions, processes: Processes
+) -> None:
+    folder = options.out / WARM_START
+    if read_info(folder).get("finished"):
+        return
+    notice(f"Warm start: no --init, so training {warm_start.policy or DEFAULT_POLICY} in {folder} first")
+    if processes.is_writer:
+        with Run.locked(options.out) as run:  # so that --resume finds both configs, wherever this stops
+            run.write_config(config, warm_start, complete=False)
+    train_supervised(warm_start, replace(options, out=folder))
+
+
+def _starting_point(config: ReinforceConfig, corpus: Corpus, options: RunOptions) -> NamedPolicy:
+    torch.manual_seed(config.seed)
+    if config.init == RANDOM_WEIGHTS:
+        notice("Warm start: none, random weights")
+        named = new_policy(config.policy or DEFAULT_POLICY, config.network, corpus)
+    else:
+        run = config.init or options.out / WARM_START
+        notice(f"Warm start: {run}")
+        named = starting_policy(run, config.policy, config.network, corpus, options.trust_code or not config.init)
+    if not named.policy.can_sample or named.policy.is_oracle:
+        raise RlcError(f"REINFORCE cannot train {named.name}: it does not sample its own keep-or-delete decisions")
+    return named

@@ -1,1 +1,0 @@
-"""From the scores of a policy to the best selection of words that obeys the guards."""

@@ -1,0 +1,1 @@
+"""A policy's scores and a request in, masks out."""

@@ -1,0 +1,1 @@
+"""Model files: their format, finding them, and the bundled ones."""

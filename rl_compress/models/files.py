@@ -1,0 +1,58 @@
+"""Finding a saved model and reading its header: the JSON in its safetensors file that holds all but the weights."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+
+from rl_compress.console import notice
+from rl_compress.errors import RlcError
+from rl_compress.files import file_digest
+
+FORMAT_VERSION = 1
+HEADER_KEY = "rl_compress"
+MODEL_FILE = "model.safetensors"
+BUNDLED, BUNDLED_STUDENT = "bundled", "bundled-student"
+
+
+def read_header(path: Path) -> dict[str, Any]:
+    try:
+        with safe_open(path, "np") as file:
+            header = json.loads(file.metadata()[HEADER_KEY])
+        version = header["format_version"]
+    except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
+        raise RlcError(f"{path} is damaged, or is not an rl-compress model ({error})") from error
+    if version > FORMAT_VERSION:
+        raise RlcError(f"{path} has format {version}, newer than {FORMAT_VERSION}; upgrade rl-compress to open it")
+    return header
+
+
+def is_bundled(run: str | Path) -> bool:
+    return str(run) in (BUNDLED, BUNDLED_STUDENT) and not Path(run).exists()
+
+
+def find_model(run: str | Path, role: str) -> tuple[Path, dict[str, Any]]:
+    """The weights file and header of an `evaluator` or a `policy`, given its run folder, its file or a bundled name."""
+    if is_bundled(run):
+        name = "student" if str(run) == BUNDLED_STUDENT else role
+        path = Path(str(files("rl_compress.models") / "bundled" / f"{name}.safetensors"))
+    else:
+        path = Path(run) / MODEL_FILE if Path(run).is_dir() else Path(run)
+    if not path.is_file():
+        raise RlcError(f"no {role} at {run}: " + (f"it has no {MODEL_FILE}" if Path(run).is_dir() else "no such run"))
+    header = read_header(path)
+    if header.get("role") != role:
+        raise RlcError(f"{run} is a saved {header.get('role')}, not the {role} needed here")
+    return path, header
+
+
+def model_fingerprint(path: Path, header: dict[str, Any]) -> str:
+    """A half-precision copy is the same model as its origin."""
+    return header.get("origin") or file_digest(path)
+
+
+def warn_of_other_parser(trained_with: str, in_use: str, model: str) -> None:
+    if trained_with != in_use:
+        notice(f"Warning: {model} was trained on parses by {trained_with}, and these are by {in_use}")

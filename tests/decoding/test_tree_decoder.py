@@ -1,0 +1,135 @@
+"""The guards must hold whatever the policy prefers, so these tests decode with random preferences."""
+
+import random
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rl_compress.data.prepare import load_corpus
+from rl_compress.decoding.request import Request
+from rl_compress.decoding.tree_decoder import decode_tree
+from rl_compress.english.word_lists import word_lists
+from rl_compress.text.rebuild import rebuild
+from rl_compress.text.tree import tree_faults
+from rl_compress.training.datasets import sample_file
+
+
+def decoded(sentence, rng, request, guards=None):
+    gains = [rng.gauss(-0.5, 3) for _ in sentence.spans]
+    return rebuild(sentence, decode_tree(sentence, gains, request, word_lists(guards))).text
+
+
+def many_outputs(sentence, guards=None, **extra):
+    rng = random.Random(0)
+    requests = [Request(**extra), Request(ratio=0.3, **extra), *(Request(max_words=n, **extra) for n in (1, 5, 8))]
+    return {decoded(sentence, rng, request, guards).lower() for request in requests for _ in range(12)}
+
+
+@pytest.mark.parametrize(
+    ("text", "present", "needed"),
+    [
+        ("The minister did not approve the plan on Monday.", "approve", "not"),
+        ("The firm won't pay a dividend this year.", "pay", "won't"),
+        ("The suspect has never visited the city, police said.", "visited", "never"),
+        ("Under no circumstances will the bank raise its fees.", "raise", "no circumstances"),
+        ("He left the country without a passport last week.", "left", "without"),
+        ("The rocket failed to reach orbit on Sunday.", "reach", "failed"),
+        ("The company denied that its workers were underpaid.", "underpaid", "denied"),
+        ("Prosecutors alleged that the banker hid the money.", "hid", "alleged"),
+        ("Critics say the law harms small farms.", "harms", "critics"),
+        ("Nobody said the bridge was safe.", "safe", "nobody"),
+        ("The man allegedly stole a car from the garage.", "stole", "allegedly"),
+        ("The plant will close in June if the talks fail.", "close", "talks fail"),
+        ("Unless it rains, the match will start at noon, officials said.", "start", "unless"),
+        ("Had the driver braked sooner, the crash would have been avoided.", "avoided", "braked"),
+        ("The drug may reduce the risk of stroke in older patients.", "reduce", "may"),
+        ("The vaccine is safe, the salesman claimed.", "safe", "claimed"),
+        ("The boat nearly sank in the storm.", "sank", "nearly"),
+        ("The former president visited the factory on Friday.", "president", "former"),
+        ("Police seized fake passports at the border.", "passports", "fake"),
+        ("There were no serious injuries in the crash.", "injuries", "serious"),
+        ("Dallas is the third largest city in Texas.", "largest", "third largest city in texas"),
+        ("People who smoke die younger.", "die", "who smoke"),
+        ("The director will resign or face a vote.", "resign", "or face"),
+        ("The firm lost more than $4.5 million last year.", "million", "more than $4.5 million"),
+        ("Temperatures fell to -12 degrees overnight.", "degrees", "-12"),
+        ("Repairs will take 5 to 10 days in total.", "days", "5 to 10"),
+        ("Inflation rose from 2% to 5% last year.", "from", "to 5%"),
+        ("The Bank of England raised rates on Thursday.", "bank", "bank of england"),
+        ("The mayor met Mary Ann Smith in New York City.", "city", "new york city"),
+        ("They sold an old car to the dealer.", "an ", "an old"),
+        ('"I will resign tomorrow," the mayor said.', "resign", "mayor"),
+    ],
+)
+def test_a_claim_keeps_what_makes_it_true(parse, text, present, needed):
+    outputs = [output for output in many_outputs(parse(text)) if present in output]
+    assert outputs
+    assert [output for output in outputs if needed not in output] == []
+
+
+def test_a_neutral_source_may_go(parse):
+    assert "the road is closed." in many_outputs(parse("Officials said on Monday that the road is closed."))
+
+
+def test_users_extend_the_word_lists(parse):
+    sentence = parse("The shop sells refurbished phones.")
+    Path("mine.yaml").write_text("truth_modifiers: [refurbished]")
+    assert "the shop sells phones." in many_outputs(sentence)
+    assert all("refurbished" in output for output in many_outputs(sentence, Path("mine.yaml").resolve()))
+
+
+def test_a_kept_phrase_brings_the_words_that_it_needs(parse):
+    outputs = many_outputs(
+        parse("The council met on Tuesday in the old town hall to discuss parking."), keep=["Town Hall"]
+    )
+    assert all("council met" in output and " in " in output and "town hall" in output for output in outputs)
+
+
+def test_quotes_and_brackets_balance(parse):
+    for output in many_outputs(
+        parse('The chair (a retired judge) called the deal "a very poor outcome for local people" today.')
+    ):
+        assert output.count('"') in (0, 2)
+        assert output.count("(") == output.count(")")
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return [example.sentence for example in load_corpus([sample_file()])]
+
+
+@given(
+    st.integers(0, 79),
+    st.integers(1, 3),
+    st.none() | st.integers(1, 30),
+    st.none() | st.integers(5, 200),
+    st.integers(0, 99),
+)
+def test_a_limit_is_met_whenever_the_shortest_faithful_output_meets_it(parse, sample, first, count, words, chars, seed):
+    record = parse(" ".join(sentence.text for sentence in sample[first : first + count]))
+    request = Request(max_words=words, max_chars=chars)
+    output = decoded(record, random.Random(seed), request)
+    assert output
+    if request.room(output) < 1:
+        assert (
+            request.room(decoded(record, random.Random(seed), Request(max_words=words and 1, max_chars=chars and 1)))
+            < 1
+        )
+
+
+def test_outputs_are_intact_trees(sample):
+    rng = random.Random(0)
+    masks = [decode_tree(s, [rng.gauss(0, 2) for _ in s.spans], Request(), word_lists()) for s in sample]
+    assert sum(tree_faults(sentence, mask).intact for sentence, mask in zip(sample, masks, strict=True)) >= 0.9 * len(
+        sample
+    )
+
+
+@pytest.mark.parametrize("limit", [12, 150, 900])
+def test_a_long_record_shares_its_limit(parse, sample, limit):
+    record = parse(" ".join(sentence.text for sentence in sample))
+    output = decoded(record, random.Random(0), Request(max_words=limit, keep=["Tallinn"]))
+    assert 0.7 * limit <= len(output.split()) <= limit
+    assert "Tallinn" in output
