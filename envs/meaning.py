@@ -8,8 +8,7 @@ import torch
 from torch import Tensor
 
 from rl_compress.data.vocabulary import Vocabulary, word_key
-from rl_compress.english.rules.leads import claim_needs
-from rl_compress.english.rules.meaning import meaning_needs
+from rl_compress.english.rules.gather import Family, needs_of
 from rl_compress.english.rules.needs import Need, broken
 from rl_compress.english.word_lists import word_lists
 from rl_compress.envs.episodes import Episodes
@@ -24,12 +23,11 @@ _CONTENT_TAGS = ("NN", "VB", "JJ", "RB", "CD")
 
 
 def truth_needs(sentence: Sentence) -> list[Need]:
-    lists = word_lists()
-    return [need for need in {*meaning_needs(sentence, lists), *claim_needs(sentence, lists)} if not need.soft]
+    return [need for need in needs_of(sentence, word_lists(), (Family.MEANING, Family.CLAIMS)) if not need.soft]
 
 
 class Meaning:
-    """The kept share of the content words' salience, halved for each kind of meaning guard that is broken.
+    """The kept share of the content words' salience, halved for each meaning rule that is broken.
 
     A word is salient if it is rare, by its rank in the evaluator's vocabulary, and near the main claim.
     """
@@ -56,7 +54,7 @@ class Meaning:
         if not any(salience):
             salience = [1.0] * len(sentence)
         coverages = [sum(compress(salience, mask)) / (sum(salience) or 1) for mask in masks]
-        faults = [len({need.reason for need in broken(needs, mask)}) for mask in masks]
+        faults = [len({need.rule for need in broken(needs, mask)}) for mask in masks]
         return [(coverage, coverage * FAULT_FACTOR**count) for coverage, count in zip(coverages, faults, strict=True)]
 
     def __call__(self, episodes: Episodes) -> Tensor:

@@ -18,10 +18,9 @@ from rl_compress.data.padding import pad
 from rl_compress.data.vocabulary import word_key
 from rl_compress.decoding.guarded_tree import guarded, word_tree
 from rl_compress.decoding.pruning import PruningTree, as_mask, best_subtrees
-from rl_compress.english.rules.grammar import grammar_needs
+from rl_compress.english.rules.gather import Family, needs_of
 from rl_compress.english.rules.leads import lead_words
 from rl_compress.english.rules.needs import is_set_off
-from rl_compress.english.rules.wholes import whole_needs
 from rl_compress.english.word_lists import word_lists
 from rl_compress.policies.base import Policy, PolicySettings, certain_logits
 from rl_compress.text.align import closing_stop
@@ -83,7 +82,7 @@ class TreeIlp(Policy):
     def program(self, sentence: Sentence, ratio: float = 0.0) -> tuple[PruningTree, list[float], int]:
         """The constraints, each word's gain, and the most words to keep."""
         lists, settings = word_lists(), self.settings
-        needs = [*grammar_needs(sentence, lists), *whole_needs(sentence, lists)]
+        needs = needs_of(sentence, lists, (Family.GRAMMAR, Family.WHOLES))
         tree = guarded(word_tree(sentence, lists), sentence, needs, lead_words(sentence, lists))
         own_limit = min(max(settings.ratio * len(sentence), settings.shortest), settings.longest)
         limit = ratio * len(sentence) - 1 if ratio else own_limit

@@ -45,7 +45,7 @@ class WangBiLstm(BiRnn):
         """A kept word keeps its head, a kept head its core dependents, and the length is within bounds."""
         settings, size = self.settings, len(sentence)
         required = {index for index, dep in enumerate(sentence.deps) if dep in CORE_DEPS}
-        tree = PruningTree(dict(enumerate(sentence.heads)), {sentence.roots[0]}, required)
+        tree = PruningTree(dict(enumerate(sentence.heads)), required, leads={sentence.roots[0]})
         deepest = max(1, *sentence.depths)
         pairs = zip(probabilities, sentence.depths, strict=True)
         gains = [keep - settings.threshold - settings.depth_penalty * depth / deepest for keep, depth in pairs]

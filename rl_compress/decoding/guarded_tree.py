@@ -4,15 +4,13 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 
 from rl_compress.decoding.pruning import NO_PARENT, PruningTree
-from rl_compress.english.rules.grammar import grammar_needs
+from rl_compress.english.repairs import repaired_tree
+from rl_compress.english.rules.gather import Family, needs_of
 from rl_compress.english.rules.headlines import is_dropped_in_headlines
 from rl_compress.english.rules.leads import lead_words, needs_its_speaker
-from rl_compress.english.rules.meaning import meaning_needs
 from rl_compress.english.rules.needs import Need
-from rl_compress.english.rules.wholes import name_runs, whole_needs
 from rl_compress.english.word_lists import WordLists
-from rl_compress.text.sentence import NO_HEAD, Sentence
-from rl_compress.text.tree import is_word
+from rl_compress.text.sentence import Sentence
 
 
 class Style(Enum):
@@ -28,7 +26,7 @@ class GuardedSentence:
 
     def __init__(self, sentence: Sentence, forced: Sequence[int], lists: WordLists) -> None:
         self.sentence, self.forced, self._lists = sentence, forced, lists
-        self._needs = [*grammar_needs(sentence, lists), *whole_needs(sentence, lists), *meaning_needs(sentence, lists)]
+        self._needs = needs_of(sentence, lists, (Family.GRAMMAR, Family.WHOLES, Family.MEANING))
         self._leads = lead_words(sentence, lists)
         self._words = word_tree(sentence, lists)
         self.nodes = self._words.parents.keys()
@@ -47,12 +45,8 @@ class GuardedSentence:
 
 
 def word_tree(sentence: Sentence, lists: WordLists) -> PruningTree:
-    """The nodes are the words, and the root whatever it is. Punctuation follows from them afterwards."""
-    nodes = {index for index, head in enumerate(sentence.heads) if head == NO_HEAD or is_word(sentence, index)}
-    tree = PruningTree({index: _word_above(sentence, index, nodes) for index in sorted(nodes)})
-    _rehang_conjuncts(sentence, tree)
-    _rehang_names(sentence, tree, lists)
-    return tree
+    repaired = repaired_tree(sentence, lists)
+    return PruningTree(repaired.parents, required=repaired.required, links=repaired.links)
 
 
 def guarded(words: PruningTree, sentence: Sentence, needs: Iterable[Need], leads: Sequence[int]) -> PruningTree:
@@ -68,65 +62,6 @@ def guarded(words: PruningTree, sentence: Sentence, needs: Iterable[Need], leads
     for word, needed in sorted(pairs, key=lambda pair: parents[pair[1]] != pair[0]):
         _impose(tree, word, needed)
     return tree
-
-
-def _word_above(sentence: Sentence, index: int, nodes: set[int]) -> int:
-    head = sentence.heads[index]
-    while head != NO_HEAD and head not in nodes:
-        head = sentence.heads[head]
-    return NO_PARENT if head == NO_HEAD else head
-
-
-def _rehang(tree: PruningTree, node: int, parent: int) -> None:
-    if node in tree.parents and parent in tree.parents and node not in tree.path(parent):
-        tree.parents[node] = parent
-
-
-def _rehang_conjuncts(sentence: Sentence, tree: PruningTree) -> None:
-    """ "And" goes with what follows it, and "A, B and C" may become "A and C" but not "A, B"."""
-    for index in list(tree.parents):
-        head = sentence.heads[index]
-        if sentence.deps[index] != "cc" or head not in tree.parents or index < head:
-            continue
-        last = next((c for c in sentence.children[head] if c > index and sentence.deps[c] == "conj"), None)
-        if last not in tree.parents:
-            # The parser missed the conjunct. The next phrase will do, so that "and" never ends the output.
-            after = next((i for i in range(index + 1, len(sentence)) if i in tree.parents), None)
-            path = tree.path(after) if after is not None else []
-            if phrase := [node for node in path if node not in tree.path(index) and index not in path]:
-                _rehang(tree, index, phrase[-1])
-                tree.required.add(index)
-            continue
-        assert last is not None
-        _rehang(tree, index, last)
-        tree.links.add(index)
-        tree.required.add(index)
-        middle = []
-        while sentence.deps[head] == "conj" and not any(
-            sentence.deps[c] == "cc" for c in sentence.children[sentence.heads[head]]
-        ):
-            middle.append(head)
-            head = sentence.heads[head]
-        _rehang(tree, last, head)
-        for conjunct in middle:
-            _rehang(tree, conjunct, last)
-
-
-def _rehang_names(sentence: Sentence, tree: PruningTree, lists: WordLists) -> None:
-    """The parser hangs all of "former Leeds striker" on the surname; here it hangs on "striker", and goes with it."""
-    runs = name_runs(sentence, lists)
-    for run in runs:
-        tops = [index for index in run if sentence.heads[index] not in run]
-        for top in tops[:-1]:
-            if tree.parents[top] != NO_PARENT:
-                _rehang(tree, top, tops[-1])
-    for run in runs:
-        name = run[-1]
-        before = [node for node in sentence.children[name] if node < run.start and tree.parents.get(node) == name]
-        roles = [node for node in before if sentence.tags[node].startswith("NN") and sentence.deps[node] != "poss"]
-        for node in before if roles else ():
-            if node < roles[-1]:
-                _rehang(tree, node, roles[-1])
 
 
 def _impose(tree: PruningTree, word: int, needed: int) -> None:

@@ -4,30 +4,23 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-NO_PARENT = -1
+from rl_compress.text.sentence import NO_HEAD
+from rl_compress.text.tree import WordTree
+
+NO_PARENT = NO_HEAD
 
 # For each total cost, the best gain and the nodes that reach it, as the bits of an integer.
 Frontier = dict[int, tuple[float, int]]
 
 
 @dataclass
-class PruningTree:
+class PruningTree(WordTree):
     """A selection is one lead and some nodes below it, each with its parent."""
 
-    parents: dict[int, int]
-    leads: set[int] = field(default_factory=set)  # nodes that may be the top
-    required: set[int] = field(default_factory=set)  # kept whenever their parent is
-    links: set[int] = field(default_factory=set)  # "and" or "that", which a lead goes without
-
-    def path(self, node: int) -> list[int]:
-        """From the node up to the root."""
-        path = [node]
-        while (parent := self.parents[path[-1]]) != NO_PARENT:
-            path.append(parent)
-        return path
+    leads: set[int] = field(default_factory=set, kw_only=True)  # nodes that may be the top
 
     def copy(self) -> "PruningTree":
-        return PruningTree(dict(self.parents), set(self.leads), set(self.required), set(self.links))
+        return PruningTree(dict(self.parents), set(self.required), set(self.links), leads=set(self.leads))
 
     def force(self, nodes: Iterable[int]) -> None:
         """Every selection will hold these nodes."""

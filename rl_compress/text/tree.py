@@ -1,6 +1,6 @@
 """Whether the kept words still form a sound dependency tree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rl_compress.text.sentence import NO_HEAD, Mask, Sentence, is_punctuation
 
@@ -39,6 +39,22 @@ def is_finite(sentence: Sentence, index: int) -> bool:
 def is_clause(sentence: Sentence, index: int) -> bool:
     """A verb with tense and a subject of its own."""
     return is_verb(sentence, index) and is_finite(sentence, index) and bool(dependents(sentence, index, SUBJECTS))
+
+
+@dataclass
+class WordTree:
+    """Some of a sentence's tokens, each under its parent."""
+
+    parents: dict[int, int]
+    required: set[int] = field(default_factory=set)  # kept whenever their parent is
+    links: set[int] = field(default_factory=set)  # "and" or "that", which the top of a selection goes without
+
+    def path(self, node: int) -> list[int]:
+        """From the node up to the root."""
+        path = [node]
+        while (parent := self.parents[path[-1]]) != NO_HEAD:
+            path.append(parent)
+        return path
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def test_the_tree_algorithm_agrees_with_a_solver(size, limit, seed, pareto):
     def some():
         return {node for node in range(1, size) if rng.random() < 0.25}
 
-    tree = PruningTree(parents, {0} | some(), some(), some())
+    tree = PruningTree(parents, some(), some(), leads={0} | some())
     gains, costs = rng.normal(size=size).tolist(), rng.integers(0, 4, size).tolist()
     frontier = best_subtrees(tree, gains, costs, limit, pareto)
     assert max((gain for gain, _ in frontier.values()), default=None) == pytest.approx(

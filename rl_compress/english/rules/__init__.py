@@ -1,1 +1,1 @@
-"""Rules that say which words cannot go, for grammar's sake or for meaning's. English only."""
+"""Rules of the form "if this word stays, so does that one". `catalogue` lists them, and `gather` finds them."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.needs import Need, governing_predicate, is_set_off, right_dependents, whole_phrase
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
@@ -31,23 +32,23 @@ def _unmarked_conditions(sentence: Sentence) -> Iterator[range]:
 
 
 def _condition(sentence: Sentence, phrase: range) -> Iterator[Need]:
-    yield from whole_phrase(phrase, "condition")
+    yield from whole_phrase(phrase, Rule.CONDITION)
     marker = phrase[-1]
     clause = sentence.heads[marker] if sentence.deps[marker] in ("mark", "aux", "advmod") else marker
     if clause == NO_HEAD or sentence.deps[marker] == "amod":  # "pending issues"
         return
-    yield Need(clause, marker, "condition")
+    yield Need(clause, marker, Rule.CONDITION)
     for child in right_dependents(sentence, marker, "prep", "acl", "ccomp", "advcl", "relcl")[:1]:
-        yield Need(marker, child, "condition")
+        yield Need(marker, child, Rule.CONDITION)
     # Where the condition hangs is often uncertain, so every verb up to the finite clause keeps it.
     above = clause
     while sentence.heads[above] != NO_HEAD:
         above = governing_predicate(sentence, above)
-        yield Need(above, marker, "condition")
+        yield Need(above, marker, Rule.CONDITION)
         if sentence.deps[above] in ("relcl", "acl") or (is_clause(sentence, above) and sentence.deps[above] != "conj"):
             break
     for conjunct in dependents(sentence, clause, {"conj"}):
-        yield Need(clause, conjunct, "condition")
+        yield Need(clause, conjunct, Rule.CONDITION)
     for child in sentence.children[clause]:  # a wider condition promises more
         if sentence.deps[child] in ("prep", "advmod", "npadvmod", "agent") and not is_set_off(sentence, child):
-            yield Need(clause, child, "condition", soft=child != clause + 1)
+            yield Need(clause, child, Rule.CONDITION, soft=child != clause + 1)

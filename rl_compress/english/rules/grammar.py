@@ -4,13 +4,30 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.needs import Need, governing_predicate, is_set_off, right_dependents
 from rl_compress.english.rules.neighbours import neighbour_needs
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
-from rl_compress.text.tree import CORE_DEPS, SUBJECTS, dependents, is_clause, is_verb
+from rl_compress.text.tree import SUBJECTS, dependents, is_clause, is_verb
 
-_ALWAYS_NEEDED = CORE_DEPS | {"det", "predet", "poss", "case", "mark", "xcomp", "preconj"}
+# The dependents that a head keeps, by their label.
+_RULE_OF_LABEL = {
+    **dict.fromkeys(SUBJECTS, Rule.SUBJECT),
+    **dict.fromkeys(("pobj", "pcomp"), Rule.PREPOSITION_OBJECT),
+    **dict.fromkeys(("attr", "acomp", "oprd"), Rule.PREDICATIVE),
+    **dict.fromkeys(("aux", "auxpass"), Rule.AUXILIARY),
+    **dict.fromkeys(("ccomp", "xcomp"), Rule.CLAUSAL_COMPLEMENT),
+    "dobj": Rule.OBJECT,
+    "neg": Rule.NEGATED_HEAD,
+    "prt": Rule.PARTICLE,
+    "det": Rule.DETERMINER,
+    "predet": Rule.PREDETERMINER,
+    "poss": Rule.POSSESSOR,
+    "case": Rule.POSSESSIVE_MARK,
+    "mark": Rule.CLAUSE_MARKER,
+    "preconj": Rule.PAIRED_CONJUNCTION,
+}
 _COMPLEMENTS = {"dobj", "attr", "acomp", "oprd", "xcomp", "ccomp"}
 BE = frozenset({"be", "is", "are", "was", "were", "been", "being", "am", "'s", "'re", "'m"})
 _EMPTY_NOUNS = frozenset({"one", "way", "ways", "thing", "something", "reason"})
@@ -33,20 +50,20 @@ def grammar_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
             and is_verb(sentence, index - 1)
         ):
             continue  # "said [that] it is"
-        if dep in _ALWAYS_NEEDED or (dep == "ccomp" and not is_spliced(sentence, index)):
-            yield Need(head, index, dep, soft=_is_loose_complement(sentence, index, lists))
+        if dep in _RULE_OF_LABEL and not (dep == "ccomp" and is_spliced(sentence, index)):
+            yield Need(head, index, _RULE_OF_LABEL[dep], soft=_is_loose_complement(sentence, index, lists))
         elif dep == "dative":
-            yield Need(head, index, dep, soft=True)
+            yield Need(head, index, Rule.INDIRECT_OBJECT, soft=True)
         elif dep in ("prep", "agent"):
             yield from _prepositional_phrase(sentence, index, lists)
         elif dep == "conj":
             yield from _conjunct(sentence, index)
         elif dep in ("acl", "relcl") and _completes_noun(sentence, index):
-            yield Need(head, index, "noun complement", soft=True)
+            yield Need(head, index, Rule.NOUN_COMPLEMENT, soft=True)
         elif index == head + 1 and sentence.tags[head] in ("IN", "TO") and dep != "punct":
-            yield Need(head, index, "preposition's object")
+            yield Need(head, index, Rule.PREPOSITION_OBJECT)
         if sentence.tags[index] in ("WDT", "WP", "WP$", "WRB"):
-            yield Need(governing_predicate(sentence, index), index, "question word")
+            yield Need(governing_predicate(sentence, index), index, Rule.QUESTION_WORD)
         if sentence.words[index] in ("a", "an") and index < head:
             yield from _article(sentence, index, head)
     for index in range(len(sentence)):
@@ -90,19 +107,21 @@ def _prepositional_phrase(sentence: Sentence, index: int, lists: WordLists) -> I
     head, word = sentence.heads[index], sentence.words[index]
     tag, follows_head = sentence.tags[head], index == head + 1
     if not sentence.children[index]:
-        yield Need(head, index, "stranded preposition")
+        yield Need(head, index, Rule.STRANDED_PREPOSITION)
     elif word == "of" and (
         tag in ("CD", "DT", "JJS", "JJR", "RB", "IN") or sentence.words[head] in lists["relational_nouns"]
     ):
-        yield Need(head, index, "of phrase")
+        yield Need(head, index, Rule.OF_PHRASE)
     elif word == "of":
-        yield Need(head, index, "of phrase", soft=True)
+        yield Need(head, index, Rule.OF_PHRASE, soft=True)
     elif follows_head and (tag in ("IN", "RB", "RP", "TO") or sentence.deps[head] == "prep"):
-        yield Need(head, index, "compound preposition")
+        yield Need(head, index, Rule.COMPOUND_PREPOSITION)
     elif follows_head and tag.startswith("JJ"):
-        yield Need(head, index, "adjective complement", soft=word not in ("of", "to", "for", "from", "with", "about"))
+        yield Need(
+            head, index, Rule.ADJECTIVE_COMPLEMENT, soft=word not in ("of", "to", "for", "from", "with", "about")
+        )
     elif follows_head and sentence.words[head] in lists["verbs_with_prepositions"] and is_verb(sentence, head):
-        yield Need(head, index, "verb complement", soft=word in ("in", "at", "after", "during", "amid"))
+        yield Need(head, index, Rule.VERB_COMPLEMENT, soft=word in ("in", "at", "after", "during", "amid"))
 
 
 def _bare_verb(sentence: Sentence, verb: int) -> Iterator[Need]:
@@ -113,13 +132,13 @@ def _bare_verb(sentence: Sentence, verb: int) -> Iterator[Need]:
     if not after or is_set_off(sentence, after[0]):
         return
     if sentence.words[verb] in BE:
-        yield Need(verb, next((i for i in after if sentence.deps[i] != "advmod"), after[0]), "complement of be")
+        yield Need(verb, next((i for i in after if sentence.deps[i] != "advmod"), after[0]), Rule.PREDICATIVE)
     elif sentence.deps[verb] in ("acl", "advcl", "pcomp") and not dependents(sentence, verb, SUBJECTS):
-        yield Need(verb, after[0], "participle complement")
+        yield Need(verb, after[0], Rule.PARTICIPLE_COMPLEMENT)
     elif sentence.deps[after[0]] != "npadvmod" and min(sentence.subtree(after[0])) == verb + 1:
         is_setting = sentence.words[after[0]] in ("in", "on", "at", "after", "during", "when", "following", "while")
         if not is_setting:
-            yield Need(verb, after[0], "verb complement", soft=True)
+            yield Need(verb, after[0], Rule.VERB_COMPLEMENT, soft=True)
 
 
 def _completes_noun(sentence: Sentence, clause: int) -> bool:
@@ -141,22 +160,22 @@ def _conjunct(sentence: Sentence, index: int) -> Iterator[Need]:
     conjunctions = [c for c in dependents(sentence, head, {"cc"}) if head < c < index]
     later = dependents(sentence, index, {"conj"})
     if conjunctions:
-        yield Need(index, conjunctions[-1], "conjunction")
+        yield Need(index, conjunctions[-1], Rule.CONJUNCTION)
     elif later:
-        yield Need(index, later[0], "list")  # "A, B" needs "and C"
+        yield Need(index, later[0], Rule.LIST)  # "A, B" needs "and C"
     if later and not conjunctions:
         return
     above = sentence.heads[first]
     if above != NO_HEAD and any(sentence.words[mark] == "that" for mark in dependents(sentence, index, {"mark"})):
-        yield Need(index, above, "conjunction")  # "said X and that Y"
+        yield Need(index, above, Rule.CONJUNCTION)  # "said X and that Y"
     if dependents(sentence, first, {"preconj"}) or (above != NO_HEAD and sentence.words[above] == "between"):
-        yield Need(first, index, "paired conjunction")
+        yield Need(first, index, Rule.PAIRED_CONJUNCTION)
     elif sentence.deps[first] in SUBJECTS and not sentence.tags[first].endswith("S"):
         verbs = [above, *dependents(sentence, above, {"aux", "auxpass"})]
         must_agree = any(sentence.tags[v] == "VBP" or sentence.words[v] in _PLURAL_VERBS for v in verbs)
-        yield Need(first, index, "joint subject", soft=not must_agree)
+        yield Need(first, index, Rule.JOINT_SUBJECT, soft=not must_agree)
     elif index == head + 2 and is_verb(sentence, head) and dependents(sentence, index, _COMPLEMENTS):
-        yield Need(head, index, "shared object")  # "buy and sell shares"
+        yield Need(head, index, Rule.SHARED_OBJECT)  # "buy and sell shares"
 
 
 def _article(sentence: Sentence, article: int, noun: int) -> Iterator[Need]:
@@ -165,7 +184,7 @@ def _article(sentence: Sentence, article: int, noun: int) -> Iterator[Need]:
     wants_vowel = sentence.words[article] == "an"
     for before, index in pairwise(words):
         if _starts_with_vowel_sound(sentence.tokens[index]) != wants_vowel:
-            yield Need(article, before, "a or an")
+            yield Need(article, before, Rule.ARTICLE_FORM)
             return
 
 

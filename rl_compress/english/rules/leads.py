@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.grammar import is_spliced
 from rl_compress.english.rules.needs import Need
 from rl_compress.english.word_lists import WordLists
@@ -30,7 +31,7 @@ def claim_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
         if dep in ("ccomp", "xcomp", "pcomp", "advcl") and is_verb(sentence, index) and index not in leads:
             markers = {sentence.words[marker] for marker in dependents(sentence, index, {"mark", "advmod"})}
             if markers.isdisjoint({"after", "because", "since", "although", "though", "while", "when", "as"}):
-                yield Need(index, sentence.heads[index], "claim out of its frame")
+                yield Need(index, sentence.heads[index], Rule.FRAME)
 
 
 def needs_its_speaker(sentence: Sentence, clause: int) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.conditions import condition_needs
 from rl_compress.english.rules.needs import PREMODIFIERS, Need, governing_predicate, is_set_off, whole_phrase
 from rl_compress.english.rules.negation import negation_needs
@@ -28,15 +29,15 @@ def meaning_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
 
 def _hedge(sentence: Sentence, phrase: range) -> Iterator[Need]:
     """What it modifies keeps it, and so does a verb right beside it, in case the parser chose another head."""
-    yield from whole_phrase(phrase, "hedge")
+    yield from whole_phrase(phrase, Rule.HEDGE)
     index = phrase[0]
     neighbours = [near for near in (index - 1, phrase.stop) if 0 <= near < len(sentence) and is_verb(sentence, near)]
     for word in {sentence.heads[index], *neighbours} - {NO_HEAD}:
-        yield Need(word, index, "hedge")
+        yield Need(word, index, Rule.HEDGE)
 
 
 def _truth_modifier(sentence: Sentence, phrase: range) -> Iterator[Need]:
-    yield from whole_phrase(phrase, "truth modifier")
+    yield from whole_phrase(phrase, Rule.TRUTH_MODIFIER)
     index = next((i for i in phrase if sentence.heads[i] not in phrase), phrase[0])
     head, dep = sentence.heads[index], sentence.deps[index]
     if dep not in PREMODIFIERS | {"advmod", "quantmod", "nummod", "npadvmod", "preconj", "dep"}:
@@ -48,11 +49,11 @@ def _truth_modifier(sentence: Sentence, phrase: range) -> Iterator[Need]:
         # It may belong to a noun on the way: "former police chief Jones", "fake gun charges".
         nouns = [i for i in range(after, head) if sentence.tags[i].startswith("NN")]
         for noun in nouns[:1]:
-            yield Need(index, noun, "truth modifier")
+            yield Need(index, noun, Rule.TRUTH_MODIFIER)
         if sentence.tags[head].startswith("NNP") and (roles := [i for i in nouns if sentence.tags[i] in ("NN", "NNS")]):
-            yield Need(roles[-1], index, "truth modifier")
+            yield Need(roles[-1], index, Rule.TRUTH_MODIFIER)
             return
-    yield Need(head, index, "truth modifier")
+    yield Need(head, index, Rule.TRUTH_MODIFIER)
 
 
 def _retraction(sentence: Sentence, index: int) -> Iterator[Need]:
@@ -66,7 +67,7 @@ def _retraction(sentence: Sentence, index: int) -> Iterator[Need]:
             and (sentence.deps[top] == "conj" or is_set_off(sentence, top))
             and sentence.deps[index] != "amod"
         ):
-            yield Need(head if is_verb(sentence, head) else governing_predicate(sentence, head), index, "retraction")
+            yield Need(head if is_verb(sentence, head) else governing_predicate(sentence, head), index, Rule.RETRACTION)
         top = head
 
 
@@ -78,4 +79,4 @@ def _attribution(sentence: Sentence, index: int, lists: WordLists) -> Iterator[N
         doubts = [i for i in sentence.subtree(index) if sentence.words[i] in lists["doubtful_sources"]]
         is_tag = not dependents(sentence, index, {"dobj", "attr", "ccomp", "xcomp", "acomp"})
         if doubts or (is_tag and not is_neutral) or any(each in lists["negations"] for each in speaker):
-            yield Need(head, doubts[0] if doubts else index, "attribution")
+            yield Need(head, doubts[0] if doubts else index, Rule.ATTRIBUTION)

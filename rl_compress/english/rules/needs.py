@@ -1,8 +1,9 @@
-"""The form that every guard takes: if this word is kept, so is that one."""
+"""The form that every rule takes: if this word is kept, so is that one."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from rl_compress.english.rules.catalogue import Rule
 from rl_compress.text.sentence import NO_HEAD, Mask, Sentence
 from rl_compress.text.tree import is_verb
 
@@ -13,7 +14,7 @@ CALENDAR = frozenset("monday tuesday wednesday thursday friday saturday sunday t
 class Need(NamedTuple):
     word: int
     needed: int
-    reason: str
+    rule: Rule
     soft: bool = False  # better kept, but it gives way to a length limit
 
 
@@ -40,10 +41,10 @@ def right_dependents(sentence: Sentence, head: int, *deps: str) -> list[int]:
     return [child for child in sentence.children[head] if child > head and sentence.deps[child] in deps]
 
 
-def tied(first: int, second: int, reason: str) -> list[Need]:
-    return [Need(first, second, reason), Need(second, first, reason)]
+def tied(first: int, second: int, rule: Rule) -> list[Need]:
+    return [Need(first, second, rule), Need(second, first, rule)]
 
 
-def whole_phrase(phrase: range, reason: str) -> Iterator[Need]:
+def whole_phrase(phrase: range, rule: Rule) -> Iterator[Need]:
     for index in phrase[1:]:
-        yield from tied(phrase[0], index, reason)
+        yield from tied(phrase[0], index, rule)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.needs import PREMODIFIERS, Need, governing_predicate, is_set_off, whole_phrase
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
@@ -26,8 +27,8 @@ def _only_looks_negative(sentence: Sentence, index: int) -> bool:
 
 
 def _negation(sentence: Sentence, phrase: range) -> Iterator[Need]:
-    reason = "negation"
-    yield from whole_phrase(phrase, reason)
+    rule = Rule.NEGATION
+    yield from whole_phrase(phrase, rule)
     index = phrase[0]
     top = index
     predicate = governing_predicate(sentence, index)
@@ -35,12 +36,12 @@ def _negation(sentence: Sentence, phrase: range) -> Iterator[Need]:
     while top != predicate and sentence.deps[top] != "appos" and not (sentence.deps[top] == "conj" and top != index):
         top = sentence.heads[top]
     if sentence.words[index] == "yet" and index:  # "has yet to", whichever verb the parser hung it on
-        yield Need(index - 1, index, reason)
+        yield Need(index - 1, index, rule)
     if top != index:
-        yield Need(top, index, reason)
+        yield Need(top, index, rule)
     # The parser may hang "not" on the wrong neighbour, so the word before it keeps it too.
     if index and is_verb(sentence, index - 1) and sentence.words[index] in ("not", "n't", "never"):
-        yield Need(index - 1, index, reason)
+        yield Need(index - 1, index, rule)
 
 
 def _negation_scope(sentence: Sentence, index: int, lists: WordLists) -> Iterator[Need]:
@@ -59,9 +60,9 @@ def _negation_scope(sentence: Sentence, index: int, lists: WordLists) -> Iterato
                 scope.append(child)
             elif dep in PREMODIFIERS or sentence.words[child] in lists["negation_limits"]:
                 if not sentence.tags[top].startswith("NNP"):
-                    yield Need(top, child, "scope of negation")
+                    yield Need(top, child, Rule.SCOPE_OF_NEGATION)
             elif child > top and dep in ("prep", "agent", "relcl", "acl", "advmod", "npadvmod", "advcl"):
                 is_reason = opener == "because" or sentence.words[child] == "because"
                 if not is_set_off(sentence, child) and (dep != "advcl" or is_reason or opener == "to"):
-                    yield Need(top, child, "scope of negation", soft=has_limit or is_reason)
+                    yield Need(top, child, Rule.SCOPE_OF_NEGATION, soft=has_limit or is_reason)
                     has_limit = True

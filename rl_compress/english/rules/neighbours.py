@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.needs import CALENDAR, Need, tied
 from rl_compress.text.sentence import Sentence
 from rl_compress.text.tree import SUBJECTS, dependents, is_finite, is_verb, is_word
@@ -24,14 +25,14 @@ def neighbour_needs(sentence: Sentence) -> Iterator[Need]:
             yield from _missed_conjunction(sentence, index)
         if deps[index] == "appos" and tags[index] == tags[heads[index]] == "NNP":
             for last in dependents(sentence, index, {"conj"}):  # "A, B and C", read as A with the aside "B and C"
-                yield Need(index, last, "list")
+                yield Need(index, last, Rule.LIST)
                 if deps[heads[index]] in SUBJECTS:
-                    yield Need(heads[index], last, "joint subject", soft=True)
+                    yield Need(heads[index], last, Rule.JOINT_SUBJECT, soft=True)
         if deps[index] == "mark" and heads[heads[index]] < index and words[index] != "to":
             # A clause far from its supposed head more likely belongs to the verb just before it.
             between = [i for i in range(heads[heads[index]] + 1, index) if tags[i][:2] == "VB" and deps[i] != "amod"]
             if between and deps[heads[index]] in ("advcl", "acl") and words[index] in ("if", "unless", "that"):
-                yield Need(index, between[-1], "nearest verb")
+                yield Need(index, between[-1], Rule.NEAREST_VERB)
 
 
 def _next_word(sentence: Sentence, index: int, after: int) -> Iterator[Need]:
@@ -41,24 +42,24 @@ def _next_word(sentence: Sentence, index: int, after: int) -> Iterator[Need]:
     if (words[index] in CALENDAR and words[after] in _TIMES_OF_DAY) or (
         words[index] in _CURRENCIES and tags[after] == "CD"
     ):
-        yield from tied(index, after, "one phrase")
+        yield from tied(index, after, Rule.ONE_PHRASE)
     elif words[index] in ("last", "next", "this") and heads[index] == after:
-        yield Need(after, index, "one phrase")
+        yield Need(after, index, Rule.ONE_PHRASE)
     elif words[after] == "been" and words[index] in ("has", "have", "had"):
-        yield Need(index, after, "one phrase")
+        yield Need(index, after, Rule.ONE_PHRASE)
     elif heads[index] > index or is_time:
         return
     elif tags[index] in ("IN", "TO") and deps[index] != "prt" and has_nothing_after:
-        yield Need(index, after, "preposition's object")
+        yield Need(index, after, Rule.PREPOSITION_OBJECT)
         if after + 1 < len(sentence) and tags[after + 1][:2] == "NN" and tags[after] in ("VBN", "VBD", "VBG", "JJ"):
-            yield Need(after, after + 1, "preposition's object")
+            yield Need(after, after + 1, Rule.PREPOSITION_OBJECT)
     elif tags[index][:2] == "NN" and tags[after][:2] == "NN" and not _opens_a_clause(sentence, after):
-        yield Need(index, after, "noun compound", soft=True)
+        yield Need(index, after, Rule.NOUN_COMPOUND, soft=True)
     elif is_verb(sentence, index) and not dependents(sentence, index, {"dobj", "attr", "acomp", "ccomp", "xcomp"}):
         if tags[after] in ("JJ", "CD", "$") and deps[after] != "amod":
-            yield Need(index, after, "verb complement")
+            yield Need(index, after, Rule.VERB_COMPLEMENT)
         elif deps[index] == "acl" and has_nothing_after:
-            yield Need(index, after, "participle complement", soft=True)
+            yield Need(index, after, Rule.PARTICIPLE_COMPLEMENT, soft=True)
 
 
 def _opens_a_clause(sentence: Sentence, index: int) -> bool:
@@ -74,7 +75,7 @@ def _missed_subject(sentence: Sentence, verb: int) -> Iterator[Need]:
     nouns = [i for i in range(verb) if sentence.tags[i].startswith(("NN", "PRP")) and sentence.words[i] not in CALENDAR]
     own = [noun for noun in nouns if sentence.heads[noun] == verb]
     for noun in own[:1] or sorted(nouns, key=sentence.depths.__getitem__)[:1]:
-        yield Need(verb, noun, "nsubj")
+        yield Need(verb, noun, Rule.SUBJECT)
 
 
 def _missed_conjunction(sentence: Sentence, conjunct: int) -> Iterator[Need]:
@@ -85,6 +86,6 @@ def _missed_conjunction(sentence: Sentence, conjunct: int) -> Iterator[Need]:
     before = [i for i in range(sentence.heads[conjunct], conjunct) if sentence.tags[i] == "CC"]
     after = [i for i in range(conjunct, min(max(span) + 3, len(sentence))) if sentence.tags[i] == "CC"]
     if before:
-        yield Need(conjunct, before[-1], "conjunction")
+        yield Need(conjunct, before[-1], Rule.CONJUNCTION)
     elif after and not is_verb(sentence, conjunct):
-        yield Need(conjunct, after[0], "list")
+        yield Need(conjunct, after[0], Rule.LIST)

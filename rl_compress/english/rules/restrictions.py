@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.needs import Need, is_set_off, right_dependents
 from rl_compress.text.sentence import Sentence
 from rl_compress.text.tree import SUBJECTS, dependents, is_verb, is_word
@@ -20,16 +21,16 @@ def restriction_needs(sentence: Sentence, index: int) -> Iterator[Need]:
             first = head
             while sentence.deps[first] == "conj" and not dependents(sentence, sentence.heads[first], {"cc"}):
                 first = sentence.heads[first]
-            yield Need(first, other, "alternative")
+            yield Need(first, other, Rule.ALTERNATIVE)
     elif word == "than" and dep in ("prep", "mark"):
-        yield Need(head if dep == "prep" else sentence.heads[head], index, "comparison")
+        yield Need(head if dep == "prep" else sentence.heads[head], index, Rule.COMPARISON)
     elif dep in ("amod", "advmod") and index < head and (tag in ("JJS", "RBS") or word in _RANKS | _QUANTIFIERS):
         yield from _ranking(sentence, index)
     elif dep in ("relcl", "acl", "prep", "amod", "compound") and _is_generic_subject(sentence, head):
         if index < head:
-            yield Need(head, index, "restriction", soft=True)
+            yield Need(head, index, Rule.RESTRICTION, soft=True)
         elif not is_set_off(sentence, index):
-            yield Need(head, index, "restriction", soft=dep == "prep" and not _is_universal(sentence, head))
+            yield Need(head, index, Rule.RESTRICTION, soft=dep == "prep" and not _is_universal(sentence, head))
 
 
 def _ranking(sentence: Sentence, index: int) -> Iterator[Need]:
@@ -37,18 +38,18 @@ def _ranking(sentence: Sentence, index: int) -> Iterator[Need]:
     head = sentence.heads[index]
     if is_verb(sentence, head) and sentence.deps[head] != "amod":
         return
-    yield Need(head, index, "ranking")
+    yield Need(head, index, Rule.RANKING)
     if sentence.words[index] in _QUANTIFIERS or sentence.deps[head] == "npadvmod":
         return
     noun = sentence.heads[head] if sentence.deps[head] == "amod" else head
     for between in range(index + 1, noun):
         if is_word(sentence, between):
-            yield Need(index, between, "ranking")
+            yield Need(index, between, Rule.RANKING)
     for limit in right_dependents(sentence, noun, "prep", "relcl", "acl")[:1]:
         if not is_set_off(sentence, limit):
             # As in "a second store".
             is_one_more = any(sentence.words[child] in ("a", "an") for child in sentence.children[noun])
-            yield Need(index, limit, "ranking", soft=is_one_more)
+            yield Need(index, limit, Rule.RANKING, soft=is_one_more)
 
 
 def _is_universal(sentence: Sentence, noun: int) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.needs import CALENDAR, Need, tied
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
@@ -58,13 +59,13 @@ def _name_parts(sentence: Sentence) -> Iterator[int]:
 def whole_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
     for run in name_runs(sentence, lists):
         for first, second in pairwise(run):
-            yield from tied(first, second, "name")
+            yield from tied(first, second, Rule.NAME)
         yield from _role_before(sentence, run.start)
         after = run.stop
         if after + 1 < len(sentence) and sentence.words[after] == "of" and sentence.heads[after] in run:
             is_name = any(sentence.tags[child].startswith("NNP") for child in sentence.children[after])
             if is_name and sentence.tokens[after - 1][0].isupper():
-                yield Need(after - 1, after, "name", soft=len(run) > 1)  # "Bank of America"; "John Smith of Boston"
+                yield Need(after - 1, after, Rule.NAME, soft=len(run) > 1)  # "Bank of America"; "John Smith of Boston"
     for index in range(len(sentence)):
         if sentence.is_glued(index):
             yield from _unspaced(sentence, index)
@@ -77,7 +78,7 @@ def _role_before(sentence: Sentence, name: int) -> Iterator[Need]:
     if role > 0 and sentence.tags[role] in ("NN", "NNS") and sentence.deps[role] in ("compound", "nmod"):
         before = role - 1
         if sentence.tags[before].startswith(("NN", "JJ")) and sentence.heads[before] >= role:
-            yield Need(role, before, "role", soft=True)
+            yield Need(role, before, Rule.ROLE, soft=True)
 
 
 def _unspaced(sentence: Sentence, index: int) -> Iterator[Need]:
@@ -88,7 +89,7 @@ def _unspaced(sentence: Sentence, index: int) -> Iterator[Need]:
     if sentence.words[before] in ("(", "[", "-", "_", "/", ".") and sentence.is_glued(before):
         before -= 1
     if is_word(sentence, before):
-        yield from tied(before, index, "written word")
+        yield from tied(before, index, Rule.WRITTEN_WORD)
 
 
 def _number(sentence: Sentence, index: int) -> Iterator[Need]:
@@ -102,30 +103,30 @@ def _number(sentence: Sentence, index: int) -> Iterator[Need]:
         or (dep == "nummod" and not (index > head and "," in sentence.words[head:index]))
         or (head_is_number and index < head and dep != "punct")
     ):
-        yield Need(head, index, "number")
+        yield Need(head, index, Rule.NUMBER)
     elif (
         dep == "npadvmod"
         and index < head
         and (sentence.words[head] in _MEASURED or sentence.tags[head] in ("JJR", "RBR"))
     ):
-        yield Need(head, index, "measure")
+        yield Need(head, index, Rule.MEASURE)
     elif word == "per" or (word in _PERIODS and dep == "npadvmod" and sentence.words[index - 1] in ("a", "an", "each")):
         start = index if word == "per" else index - 1
         if any(tag in ("CD", "$") for tag in sentence.tags[max(0, start - 3) : start]):
-            yield Need(start - 1, index, "rate")
+            yield Need(start - 1, index, Rule.RATE)
     if not is_number:
         return
     after = index + 1
     is_attached = after < len(sentence) and (sentence.heads[after] == index or head == after)
     if is_attached and sentence.tags[after][:2] in ("NN", "CD") and sentence.deps[after] != "npadvmod":
-        yield from tied(index, after, "unit")
+        yield from tied(index, after, Rule.UNIT)
     if index >= 2 and sentence.words[index - 1] in _RANGE_MARKS and sentence.tags[index - 2] == "CD":
-        yield from tied(index - 2, index, "range")
+        yield from tied(index - 2, index, Rule.RANGE)
     if sentence.words[index - 1] == "and" and "between" in sentence.words[max(0, index - 7) : index]:
         between = max(i for i in range(index) if sentence.words[i] == "between")
-        yield from (*tied(between, index, "range"), Need(index, index - 1, "range"))
+        yield from (*tied(between, index, Rule.RANGE), Need(index, index - 1, Rule.RANGE))
     opener = next((i for i in (head, sentence.heads[head]) if i != NO_HEAD and sentence.words[i] == "from"), None)
     if opener is not None:
         end = max(sentence.subtree(index)) if head == opener else max(head, index)
         if end + 2 < len(sentence) and sentence.words[end + 1] == "to" and sentence.tags[end + 2] in ("CD", "$"):
-            yield from tied(opener, end + 1, "range")
+            yield from tied(opener, end + 1, Rule.RANGE)

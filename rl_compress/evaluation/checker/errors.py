@@ -4,23 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from rl_compress.english.rules.grammar import grammar_needs
+from rl_compress.english.rules.catalogue import Rule
+from rl_compress.english.rules.gather import Family, needs_of
 from rl_compress.english.rules.leads import PERSONAL_PRONOUNS
 from rl_compress.english.rules.needs import Need, broken
-from rl_compress.english.rules.wholes import whole_needs
 from rl_compress.english.word_lists import word_lists
 from rl_compress.envs.meaning import truth_needs
 from rl_compress.text.sentence import NO_HEAD, Mask, Sentence
-from rl_compress.text.tree import (
-    FINITE_TAGS,
-    SUBJECTS,
-    TreeFaults,
-    dependents,
-    is_finite,
-    is_verb,
-    is_word,
-    tree_faults,
-)
+from rl_compress.text.tree import FINITE_TAGS, TreeFaults, dependents, is_finite, is_verb, is_word, tree_faults
 
 GRAMMAR_CLASSES = ("finish", "stitch", "rd-pron", "verb-miss")
 MEANING_CLASSES = ("p-pron", "info-miss", "mean-change")
@@ -30,7 +21,9 @@ OPEN_ENDED_TAGS = frozenset({"DT", "IN", "TO", "CC", "MD", "POS", "PRP$", "WDT",
 _RELATIVES = frozenset({"that", "which", "who", "whom", "whose", "where"})
 _DEMONSTRATIVES = frozenset({"this", "that", "these", "those"})
 # Headlines go without these, and readers do not mind.
-_MINOR_REASONS = frozenset({"det", "poss", "mark", "a or an", "predet", "dative", "question word"})
+HEADLINE_RULES = frozenset({Rule.DETERMINER, Rule.POSSESSOR, Rule.CLAUSE_MARKER, Rule.ARTICLE_FORM})
+_MINOR_RULES = HEADLINE_RULES | {Rule.PREDETERMINER, Rule.INDIRECT_OBJECT, Rule.QUESTION_WORD}
+_CLEAR_EVEN_IF_GARBLED = frozenset({Rule.NEGATION, Rule.HEDGE, Rule.CONDITION})
 # Below this share of the salient content, too little is left to know what happened.
 LOW_COVERAGE = 0.3
 
@@ -55,11 +48,11 @@ class Analysis:
 
     @cached_property
     def broken_grammar(self) -> list[Need]:
-        return self._among_words(broken(grammar_needs(self.sentence, word_lists()), self.mask))
+        return self._among_words(broken(needs_of(self.sentence, word_lists(), [Family.GRAMMAR]), self.mask))
 
     @cached_property
     def broken_wholes(self) -> list[Need]:
-        return self._among_words(broken(whole_needs(self.sentence, word_lists()), self.mask))
+        return self._among_words(broken(needs_of(self.sentence, word_lists(), [Family.WHOLES]), self.mask))
 
     def _among_words(self, needs: list[Need]) -> list[Need]:
         return [need for need in needs if is_word(self.sentence, need.word) and is_word(self.sentence, need.needed)]
@@ -91,7 +84,7 @@ class Analysis:
             yield Error("verb-miss", 0, "nothing is left")
             return
         first, last = kept[0], kept[-1]
-        serious = [need for need in self.broken_grammar if not need.soft and need.reason not in _MINOR_REASONS]
+        serious = [need for need in self.broken_grammar if not need.soft and need.rule not in _MINOR_RULES]
         cut_short = [
             need for need in serious if need.needed > last and not any(need.word < i < last for i in self._verbs())
         ]
@@ -133,27 +126,24 @@ class Analysis:
         first = self.kept[0]
         if sentence.words[first] in PERSONAL_PRONOUNS and not self._is_empty_it(first):
             yield Error("p-pron", first, f'nothing says who "{tokens[first]}" is')
-        lost = [need for need in self.broken_grammar if need.reason not in _MINOR_REASONS and need.needed > need.word]
+        lost = [need for need in self.broken_grammar if need.rule not in _MINOR_RULES and need.needed > need.word]
         if lost:
             yield Error("info-miss", lost[0].word, f'"{tokens[lost[0].word]}" has lost "{tokens[lost[0].needed]}"')
         elif coverage < LOW_COVERAGE:
             yield Error("info-miss", self.kept[-1], f"it keeps {coverage:.0%} of the content")
         changes = broken(truth_needs(sentence), self.mask) + self._changed_roles()
-        for need in sorted(
-            need for need in changes if is_readable or need.reason in ("negation", "hedge", "condition")
-        )[:1]:
-            yield Error(
-                "mean-change", need.word, f'{need.reason}: "{tokens[need.word]}" has lost "{tokens[need.needed]}"'
-            )
+        if changes := [need for need in changes if is_readable or need.rule in _CLEAR_EVEN_IF_GARBLED]:
+            word, needed, rule, _ = min(changes, key=lambda need: (need.word, need.needed, need.rule.name))
+            yield Error("mean-change", word, f'{rule.label}: "{tokens[word]}" has lost "{tokens[needed]}"')
 
     def _changed_roles(self) -> list[Need]:
         """A verb that has lost its subject, and now follows some other noun."""
         sentence = self.sentence
         nouns = [index for index in self.kept if sentence.tags[index].startswith("NN")]
         return [
-            Need(need.word, need.needed, "another subject")
+            need
             for need in self.broken_grammar
-            if need.reason in SUBJECTS and sentence.tags[need.needed].startswith("NN")
+            if need.rule is Rule.SUBJECT and sentence.tags[need.needed].startswith("NN")
             if any(noun < need.word and sentence.deps[noun] in ("pobj", "dobj", "poss") for noun in nouns)
         ]
 

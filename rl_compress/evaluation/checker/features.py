@@ -7,22 +7,23 @@ import numpy as np
 
 from rl_compress.data.batching import map_by_length
 from rl_compress.data.padding import pad
+from rl_compress.english.rules.catalogue import Rule
 from rl_compress.evaluation.checker.errors import GRAMMAR_CLASSES, Analysis
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.text.sentence import NO_HEAD, Mask, Sentence
 from rl_compress.text.tree import SUBJECTS, dependents, is_clause, is_verb
 
-_REASON_GROUPS = (
-    SUBJECTS,
-    {"dobj"},
-    {"pobj", "pcomp", "preposition's object"},
-    {"attr", "acomp", "oprd", "complement of be"},
-    {"aux", "auxpass"},
-    {"det", "poss", "case", "a or an"},
-    {"mark", "question word"},
-    {"ccomp", "xcomp"},
-    {"conjunction", "list", "paired conjunction", "shared object"},
-    {"verb complement", "participle complement", "adjective complement", "of phrase", "prt"},
+_RULE_GROUPS = (
+    {Rule.SUBJECT},
+    {Rule.OBJECT},
+    {Rule.PREPOSITION_OBJECT},
+    {Rule.PREDICATIVE},
+    {Rule.AUXILIARY},
+    {Rule.DETERMINER, Rule.POSSESSOR, Rule.POSSESSIVE_MARK, Rule.ARTICLE_FORM},
+    {Rule.CLAUSE_MARKER, Rule.QUESTION_WORD},
+    {Rule.CLAUSAL_COMPLEMENT},
+    {Rule.CONJUNCTION, Rule.LIST, Rule.PAIRED_CONJUNCTION, Rule.SHARED_OBJECT},
+    {Rule.VERB_COMPLEMENT, Rule.PARTICIPLE_COMPLEMENT, Rule.ADJECTIVE_COMPLEMENT, Rule.OF_PHRASE, Rule.PARTICLE},
 )
 _SURPRISE_FEATURES = 12
 
@@ -80,11 +81,11 @@ def source_features(evaluator: Evaluator, analyses: Sequence[Analysis], parsed: 
     rows = []
     for analysis, fresh in zip(analyses, parsed, strict=True):
         sentence = analysis.sentence
-        hard = Counter(need.reason for need in analysis.broken_grammar if not need.soft)
+        hard = Counter(need.rule for need in analysis.broken_grammar if not need.soft)
         kinds = {error.kind for error in analysis.grammar_errors()}
         rows.append(
             [
-                *(min(2, sum(hard[reason] for reason in group)) for group in _REASON_GROUPS),
+                *(min(2, sum(hard[rule] for rule in group)) for group in _RULE_GROUPS),
                 any(need.soft for need in analysis.broken_grammar),
                 min(2, len(analysis.broken_wholes)),
                 min(3, analysis.faults.extra_tops),

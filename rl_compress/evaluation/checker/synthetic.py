@@ -16,7 +16,7 @@ from rl_compress.data.prepare import load_corpus
 from rl_compress.decoding.request import Request
 from rl_compress.decoding.tree_decoder import decode_tree
 from rl_compress.english.word_lists import word_lists
-from rl_compress.evaluation.checker.errors import Analysis
+from rl_compress.evaluation.checker.errors import HEADLINE_RULES, Analysis
 from rl_compress.evaluation.checker.features import own_parse_features, source_features
 from rl_compress.evaluation.checker.grammar_model import GrammarModel
 from rl_compress.evaluation.reparse import reparse, with_stop
@@ -52,11 +52,7 @@ def corrupted(sentence: Sentence, mask: Mask, rng: random.Random) -> Mask | None
 
     def damage(candidate: Mask) -> int:
         analysis = Analysis(sentence, candidate)
-        needs = [
-            need
-            for need in analysis.broken_grammar
-            if not need.soft and need.reason not in ("det", "poss", "a or an", "mark")
-        ]
+        needs = [need for need in analysis.broken_grammar if not need.soft and need.rule not in HEADLINE_RULES]
         return len(needs) + analysis.faults.extra_tops + len(list(analysis.grammar_errors()))
 
     kept = [index for index in range(len(mask)) if mask[index] and is_word(sentence, index)]

@@ -1,0 +1,31 @@
+"""The one place where the rules are gathered."""
+
+from collections.abc import Iterable
+from enum import Enum
+
+from rl_compress.english.rules.grammar import grammar_needs
+from rl_compress.english.rules.leads import claim_needs
+from rl_compress.english.rules.meaning import meaning_needs
+from rl_compress.english.rules.needs import Need
+from rl_compress.english.rules.wholes import whole_needs
+from rl_compress.english.word_lists import WordLists
+from rl_compress.text.sentence import Sentence
+
+
+class Family(Enum):
+    GRAMMAR = 1
+    WHOLES = 2
+    MEANING = 3
+    CLAIMS = 4  # what a pruned tree meets by its shape, spelled out for any mask
+
+
+_FINDERS = {
+    Family.GRAMMAR: grammar_needs,
+    Family.WHOLES: whole_needs,
+    Family.MEANING: meaning_needs,
+    Family.CLAIMS: claim_needs,
+}
+
+
+def needs_of(sentence: Sentence, lists: WordLists, families: Iterable[Family] = Family) -> list[Need]:
+    return [need for family in families for need in _FINDERS[family](sentence, lists)]
