@@ -2,6 +2,7 @@
 extends: cpu
 
 supervised:
+  policy: birnn
   network:
     hidden_size: 128
     word_size: 96
@@ -17,6 +18,9 @@ supervised:
   evaluate_every: 1000
 
 reinforce:
+  max_records: null
+  fluency: mean
+  length: rcr
   reward: slm+syntax+structure+meaning+f1
   weights: {slm: 0.1, syntax: 0.2, ratio: 0.3, structure: 1, meaning: 1, f1: 8}
   target_ratio: 0.42

@@ -8,7 +8,7 @@ lm:
   network: {hidden_size: 64, output_size: 64, word_size: 32, syntax_size: 16, max_words: 3000, dropout: 0.2}
 
 supervised:
-  policy: birnn
+  policy: null
   epochs: 25
   max_steps: 300
   batch_size: 16

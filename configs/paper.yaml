@@ -40,6 +40,8 @@ reinforce:
   linear_decay: false
   evaluate_every: 2000
   target_ratio: 0.5
+  fluency: mean
+  length: rcr
   log_fluency: false
   standardize_fluency: true  # as in the authors' code
   kl_weight: 0

@@ -11,6 +11,7 @@ from gymnasium import spaces
 from rl_compress.data.corpus import Corpus
 from rl_compress.data.prepare import load_corpus
 from rl_compress.envs.batched import BatchedCompressionEnv
+from rl_compress.envs.objective import ObjectiveSettings
 from rl_compress.envs.rewards import RewardSettings
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.models.files import BUNDLED
@@ -45,7 +46,8 @@ class CompressionEnv(gymnasium.Env[Any, Any]):
         # One process: a worker would run the user's script again, unless it has a __main__ guard.
         self.corpus = data if isinstance(data, Corpus) else load_corpus([data or sample_file()], workers=1)
         evaluator = slm if isinstance(slm, Evaluator) else Evaluator.load(slm)
-        self._scorer = BatchedCompressionEnv(validate(RewardSettings, reward, "environment"), evaluator)
+        terms = validate(RewardSettings, reward, "environment").model_dump()
+        self._scorer = BatchedCompressionEnv(ObjectiveSettings(**terms, fluency="mean", length="rcr"), evaluator)
         self._vocabulary = evaluator.model.vocabulary
         self._width = int(self.corpus.lengths.max())
         highest = {name: len(entries) - 1 for name, entries in self._vocabulary.as_dict().items()} | {"kept": 1}

@@ -19,10 +19,11 @@ from rl_compress.training.weights import load_into
 
 @dataclass(frozen=True)
 class Fluency:
-    """Geometric means over the kept tokens, in [0, 1]; zero where none is kept. Each [sentences, samples]."""
+    """Each [sentences, samples], and zero where no token is kept."""
 
-    words: Tensor  # R_SLM
+    words: Tensor  # R_SLM: the geometric mean of the kept tokens' probabilities
     syntax: Tensor  # the same for the tag and label of each token
+    seams: Tensor  # how much less likely the kept tokens became than they were in the source, in nats
 
 
 def evaluator_header(model: SyntaxLM, parser: str) -> dict[str, Any]:
@@ -63,7 +64,10 @@ class Evaluator:
             mean = (values.sum(1) / lengths.clamp(min=1)).exp() * (lengths > 0)
             return mean[copies].view(count, samples)
 
-        return Fluency(geometric_mean(log_probs.words), geometric_mean(log_probs.tags + log_probs.deps))
+        in_source = self.model(self.model.vocabulary.encode(sentences, masks.device)).words[distinct // samples]
+        order, present = _kept_first(kept)
+        seams = ((in_source.gather(1, order) - log_probs.words).relu() * present).sum(1)[copies].view(count, samples)
+        return Fluency(geometric_mean(log_probs.words), geometric_mean(log_probs.tags + log_probs.deps), seams)
 
     @torch.no_grad()
     def token_log_probs(self, sentences: Sequence[Sentence], masks: Tensor) -> TokenLogProbs:
@@ -73,10 +77,15 @@ class Evaluator:
     def _kept_log_probs(self, sentences: Sequence[Sentence], owners: Tensor, kept: Tensor) -> TokenLogProbs:
         """Row r is sentence owners[r] with its kept tokens moved to the front. They keep the source's tags."""
         ids = self.model.vocabulary.encode(sentences, kept.device)
-        order = (~kept).byte().argsort(dim=1, stable=True)[:, : max(1, int(kept.sum(1).max()))]
-        present = kept.gather(1, order)
+        order, present = _kept_first(kept)
 
         def compact(values: Tensor) -> Tensor:
             return torch.where(present, values[owners].gather(1, order), PAD)
 
         return self.model(TokenIds(compact(ids.words), compact(ids.tags), compact(ids.deps)))
+
+
+def _kept_first(kept: Tensor) -> tuple[Tensor, Tensor]:
+    """For masks, [rows, tokens]: the kept tokens' positions, and where those end. Each [rows, most kept]."""
+    order = (~kept).byte().argsort(dim=1, stable=True)[:, : max(1, int(kept.sum(1).max()))]
+    return order, kept.gather(1, order)

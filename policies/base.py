@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import torch
@@ -13,6 +12,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from rl_compress.data.corpus import Corpus
 from rl_compress.data.padding import token_mask
 from rl_compress.data.vocabulary import Vocabulary
+from rl_compress.policies.distributions.base import MaskDistribution
+from rl_compress.policies.distributions.independent import Independent
 from rl_compress.text.sentence import Sentence
 from rl_compress.training.config import Settings
 from rl_compress.training.device import device_of
@@ -24,14 +25,6 @@ class PolicySettings(Settings):
     threshold: float = Field(default=0.5, gt=0, lt=1)  # keep a word from this probability
     max_words: PositiveInt = 25_000
     min_count: PositiveInt = 3
-
-
-@dataclass(frozen=True)
-class Rollout:
-    """Each [sentences, samples, tokens]. A logit is the one that its decision was drawn from."""
-
-    masks: Tensor
-    logits: Tensor
 
 
 def certain_logits(masks: Tensor) -> Tensor:
@@ -95,15 +88,12 @@ class Policy(nn.Module):
         """The logits met while making the given decisions. Both are [sentences, samples, tokens]."""
         return self(sentences, ratios).float()[:, None].expand_as(masks)
 
-    def rollout(self, sentences: Sequence[Sentence], ratios: Tensor, cutoffs: Tensor) -> Rollout:
-        """Keep each token whose logit reaches its cutoff, [sentences, samples, tokens]. Logistic cutoffs sample."""
-        logits = self(sentences, ratios).float()[:, None].expand_as(cutoffs)
-        return Rollout((logits >= cutoffs) & token_mask(sentences, self.device)[:, None], logits)
+    def distribution(self, sentences: Sequence[Sentence], ratios: Tensor) -> MaskDistribution:
+        return Independent(self(sentences, ratios), token_mask(sentences, self.device), self.cutoff)
 
     def decide(self, sentences: Sequence[Sentence], ratios: Tensor) -> Tensor:
         """The system's own decoding, which is `--decoder threshold`: masks, [sentences, tokens]."""
-        shape = len(sentences), 1, max(map(len, sentences))
-        return self.rollout(sentences, ratios, torch.full(shape, self.cutoff, device=self.device)).masks[:, 0]
+        return self.distribution(sentences, ratios).mode()[:, 0]
 
     @property
     def cutoff(self) -> float:

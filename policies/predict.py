@@ -1,6 +1,7 @@
 """Running a policy over any number of sentences."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import torch
@@ -9,8 +10,12 @@ from torch import Tensor
 from rl_compress.data.batching import map_by_length
 from rl_compress.data.corpus import Example
 from rl_compress.data.padding import pad
+from rl_compress.decoding.chain_decoder import Steps, decode_chain
+from rl_compress.decoding.request import Request
+from rl_compress.english.word_lists import WordLists, word_lists
 from rl_compress.errors import RlcError
 from rl_compress.policies.base import Policy
+from rl_compress.policies.networks.chain import BiRnnChain
 from rl_compress.text.sentence import Mask, Sentence
 from rl_compress.training.device import mixed_precision
 
@@ -21,9 +26,25 @@ def threshold_masks(policy: Policy, sentences: Sequence[Sentence], ratios: Seque
     return _per_token(policy, policy.decide, sentences, ratios)
 
 
+def chain_steps(policy: BiRnnChain, sentences: Sequence[Sentence]) -> list[Steps]:
+    return _in_batches(policy, policy.steps, sentences, None)
+
+
+def chain_masks(policy: BiRnnChain, records: Sequence[Sentence], request: Request, lists: WordLists) -> list[Mask]:
+    """Each sentence of a record is scored by itself."""
+    parts = [[record.part(tokens) for tokens in record.tree_ranges()] for record in records]
+    steps, calibration = iter(chain_steps(policy, list(chain.from_iterable(parts)))), policy.calibration
+    return [
+        decode_chain(record, list(islice(steps, len(own))), request, lists, calibration)
+        for record, own in zip(records, parts, strict=True)
+    ]
+
+
 def held_out_masks(policy: Policy, examples: Sequence[Example]) -> list[Mask]:
-    """As `threshold_masks`, but an oracle is shown the first reference."""
+    """By the policy's own decoding: the chain decoder, or the threshold. An oracle is shown the first reference."""
     sentences = [example.sentence for example in examples]
+    if isinstance(policy, BiRnnChain):
+        return chain_masks(policy, sentences, Request(), word_lists())
     if not policy.is_oracle:
         return threshold_masks(policy, sentences)
     if not all(example.references for example in examples):
@@ -43,19 +64,27 @@ def keep_logits(
     return _per_token(policy, policy, sentences, ratios)
 
 
-@torch.no_grad()
 def _per_token(
     policy: Policy,
     method: Callable[[Sequence[Sentence], Tensor], Tensor],
     sentences: Sequence[Sentence],
     ratios: Sequence[float] | None,
 ) -> list[Any]:
-    def run(indices: list[int]) -> list[list[Any]]:
-        batch = [sentences[index] for index in indices]
+    rows = _in_batches(policy, lambda batch, asked: method(batch, asked).tolist(), sentences, ratios)
+    return [row[: len(sentence)] for row, sentence in zip(rows, sentences, strict=True)]
+
+
+@torch.no_grad()
+def _in_batches(
+    policy: Policy,
+    method: Callable[[Sequence[Sentence], Tensor], list[Any]],
+    sentences: Sequence[Sentence],
+    ratios: Sequence[float] | None,
+) -> list[Any]:
+    def run(indices: list[int]) -> list[Any]:
         asked = torch.tensor([ratios[index] if ratios else 0.0 for index in indices], device=policy.device)
         with mixed_precision(policy.device):
-            rows = method(batch, asked).tolist()
-        return [row[: len(sentence)] for row, sentence in zip(rows, batch, strict=True)]
+            return method([sentences[index] for index in indices], asked)
 
     lengths = [len(sentence) for sentence in sentences]
     if policy.device.type == "cpu":

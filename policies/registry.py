@@ -17,11 +17,13 @@ from rl_compress.training.config import Config, validate
 from rl_compress.training.device import CPU
 from rl_compress.training.weights import load_grown, load_into
 
-DEFAULT_POLICY, TREE_ILP = "birnn", "ilp"
+DEFAULT_POLICY, DEFAULT_CHAIN, TREE_ILP = "birnn", "birnn-chain", "ilp"
 _HISTORY = "networks.bert.history.BertHistoryTagger"
 # Name: the module and class, and the settings that make it this system. Modules are imported on use.
 POLICIES: dict[str, tuple[str, dict[str, Any]]] = {
     "birnn": ("networks.birnn.BiRnn", {}),
+    "birnn-chain": ("networks.chain.BiRnnChain", {}),
+    "bert-chain": ("networks.bert.chain.BertChain", {}),
     "student": ("networks.birnn.BiRnn", {"syntax_size": 0, "tree_features": False, "head_states": False}),
     "bert": ("networks.bert.tagger.BertTagger", {}),
     "bert-uni": ("networks.bert.tagger.BertTagger", {}),
@@ -38,6 +40,8 @@ POLICIES: dict[str, tuple[str, dict[str, Any]]] = {
     "wang-ilp": ("baselines.wang.WangBiLstm", {"ilp": True}),
     "slahan": ("baselines.slahan.SlahanTagger", {}),
 }
+# The second of each pair is the first with more parts, so it can start from the first's weights.
+_GROWS_INTO = {("birnn", "birnn-chain"), ("birnn", "bert-chain"), ("birnn-chain", "bert-chain")}
 
 
 @dataclass(frozen=True)
@@ -105,12 +109,26 @@ def starting_policy(
 ) -> NamedPolicy:
     """A saved policy, ready for more training on `corpus`. Asking for a plug-in by name is trusting it."""
     saved = find_model(run, "policy")[1]["policy"]
+    if (saved, asked) in _GROWS_INTO:
+        assert asked
+        return _grown_into(asked, load_policy(run), changes, corpus)
     if asked and _implementation(asked) != _implementation(saved):
         raise RlcError(f"the policy is to be {asked}, but {run} holds a {saved} policy")
     preset = POLICIES[asked][1] if asked in POLICIES and asked != saved else {}
     named = load_policy(run, trust_code=trust_code or asked == saved, changes=preset | changes)
     warn_of_other_parser(named.parser, corpus.parser, f"the policy {run}")
     return replace(named, name=asked or saved, policy=_with_words_of(named.policy, corpus), parser=corpus.parser)
+
+
+def _grown_into(name: str, start: NamedPolicy, changes: dict[str, Any], corpus: Corpus) -> NamedPolicy:
+    kind = policy_class(name)
+    settings = policy_settings(name, start.header()["network"] | {"reads_ratio": False} | changes)
+    assets = kind.collect_assets(settings, corpus)
+    assets["vocabulary"] = start.policy.vocabulary.extended_by(Vocabulary(**assets["vocabulary"])).as_dict()
+    policy = kind(settings, assets)
+    policy.load_pretrained()
+    load_grown(policy, policy.state_dict() | start.policy.state_dict())
+    return replace(start, name=name, policy=policy, parser=corpus.parser)
 
 
 def with_training_defaults(config: Config, policy: Policy) -> Config:

@@ -28,7 +28,7 @@ _PARSED_AT_ONCE_CHARS = 200_000
 def load(
     model: str | Path = BUNDLED,
     *,
-    decoder: str = "tree",
+    decoder: str | None = None,
     guards: str | Path | None = None,
     parser: str | None = None,
     device: str = "auto",
@@ -37,7 +37,8 @@ def load(
 ) -> "Compressor":
     """Open `bundled`, `bundled-student` or a run's folder.
 
-    `guards` is a YAML file of additions to the guards' word lists. `int8` speeds up a BERT tagger on a CPU.
+    `decoder` is by default `chain` for a chain policy, and `tree` for any other.
+    `guards` is a YAML file of additions to the rules' word lists. `int8` speeds up a BERT tagger on a CPU.
     `trust_code` lets a run import the plug-in that it names.
     """
     named = load_policy(model, choose_device(device), trust_code)

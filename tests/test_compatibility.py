@@ -14,6 +14,7 @@ from rl_compress.lm.evaluator import Evaluator
 from rl_compress.models import files as model_files
 from rl_compress.policies.predict import keep_logits
 from rl_compress.policies.registry import load_policy
+from rl_compress.training.config import read_config
 
 from support import rlc, run_info
 
@@ -62,6 +63,9 @@ def test_a_stored_run_resumes(folder, run):
     shutil.copytree(folder, ".", dirs_exist_ok=True)
     assert "from step 1" in rlc("train-policy", "--resume", "--out", run).stderr
     assert run_info(Path(run))["finished"]
+    config = read_config(Path(run, "config.yaml"))["reinforce"]
+    assert (config["fluency"], config["length"]) == ("mean", "rcr")
+    assert load_policy(run).name == "birnn"
 
 
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)

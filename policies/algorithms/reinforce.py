@@ -1,53 +1,52 @@
 """REINFORCE: sample compressions, score them, and raise the probability of those that beat their baseline."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 from torch import Tensor
-from torch.nn.functional import logsigmoid
 
-from rl_compress.data.batching import map_by_length
 from rl_compress.data.corpus import Corpus
-from rl_compress.data.padding import pad, token_mask
 from rl_compress.envs.batched import BatchedCompressionEnv, Rewards
-from rl_compress.envs.rewards import HF_PREFIX, RewardSettings
+from rl_compress.envs.objective import ObjectiveSettings
+from rl_compress.envs.rewards import HF_PREFIX
 from rl_compress.plugins import is_plugin
-from rl_compress.policies.algorithms.monitoring import held_out_summary
+from rl_compress.policies.algorithms.monitoring import before_and_after, calibrate_on, held_out_summary
 from rl_compress.policies.base import Policy
-from rl_compress.policies.predict import threshold_masks
+from rl_compress.policies.distributions.base import MaskDistribution
+from rl_compress.policies.networks.chain import BiRnnChain
+from rl_compress.policies.predict import held_out_masks
 from rl_compress.policies.registry import NamedPolicy
 from rl_compress.text.sentence import Mask
 from rl_compress.training.config import TrainingConfig
-from rl_compress.training.randomness import sentence_noise, token_noise
+from rl_compress.training.randomness import sentence_noise
 from rl_compress.training.task import Loss, Step, Task
 
-# Terms that are geometric means of probabilities. They are small and skewed beside the others.
-FLUENCY_TERMS = frozenset({"slm", "lm", "syntax", "hf"})
 ASKED_RATIOS = (0.25, 0.9)
-_SMALLEST_FLUENCY = 1e-6
 
 
-class ReinforceConfig(RewardSettings, TrainingConfig):
+class ReinforceConfig(ObjectiveSettings, TrainingConfig):
     section = "reinforce"
+    always_stored = TrainingConfig.always_stored | {"fluency": "mean", "length": "rcr", "balanced_logging": False}
 
-    policy: str | None = None  # by default that of `init`, or of the `supervised` section
+    policy: str | None = None  # by default that of `init`, else of the `supervised` section, else birnn-chain
     network: dict[str, Any] = {}  # changes to the starting policy's settings
     slm: str | None = None  # the evaluator's run
     samples: PositiveInt = 8  # for each sentence
     baseline: Literal["leave-one-out", "self-critical", "none"] = "leave-one-out"
-    log_fluency: bool = True  # use the logarithm of the fluency terms
-    standardize_fluency: bool = True  # scale them to unit variance within the batch
     entropy_weight: NonNegativeFloat = 0.001
     kl_weight: NonNegativeFloat = 0.1  # to the starting policy
-    ratio_share: float = Field(default=0.0, ge=0, le=1)  # of sentences that get a random target ratio, and are told it
+    # Of sentences that get a random target ratio, and are told it. A chain policy needs none.
+    ratio_share: float = Field(default=0.0, ge=0, le=1)
     select_by: Literal["reward", "f1", "last"] = "reward"  # which checkpoint to keep, on held-out sentences
     epochs: PositiveInt = 100
     max_steps: PositiveInt | None = 500
     learning_rate: PositiveFloat = 5e-4
     evaluate_every: PositiveInt = 50
+    balanced_logging: bool = True
 
     def plugins(self) -> list[str]:
         return [
@@ -61,6 +60,16 @@ class ReinforceConfig(RewardSettings, TrainingConfig):
         return self
 
 
+@dataclass(frozen=True)
+class Collected:
+    """One step's episodes."""
+
+    distribution: MaskDistribution
+    at_start: MaskDistribution  # the starting policy's, for the same sentences
+    masks: Tensor  # [sentences, samples, tokens]
+    rewards: Rewards  # with the self-critical baseline, the greedy decoding's come last
+
+
 class Reinforce(Task):
     unit = "episodes"
     model: Policy
@@ -71,9 +80,7 @@ class Reinforce(Task):
         self.model.begin_training()
         self.start = copy.deepcopy(self.model).requires_grad_(False).eval()
         self.env, self.config, self.dev = env, config, list(dev)
-        # Held-out reward is standardised by the starting policy's spread, so that checkpoints are comparable.
-        rewards = self._held_out_rewards(threshold_masks(self.start, [example.sentence for example in self.dev]))
-        self._held_out_moments = self._moments(rewards, lambda values: values)
+        self._before = self._held_out(self.start)  # which also fixes the scale on which the objective is logged
 
     def train(self, mode: bool = True) -> "Reinforce":
         """Dropout stays off: its noise would count as exploration that the policy cannot learn from."""
@@ -83,83 +90,63 @@ class Reinforce(Task):
                 module.train(mode)  # cuDNN has no backward pass otherwise
         return self
 
-    def forward(self, step: Step) -> Loss:
-        config, device = self.config, self.model.device
-        sentences = [example.sentence for example in step.examples]
-        present = token_mask(sentences, device)[:, None]  # [sentences, 1, tokens]
-        draws = sentence_noise(len(sentences), 2, device)
+    def collect(self, step: Step) -> Collected:
+        config, sentences = self.config, [example.sentence for example in step.examples]
+        draws = sentence_noise(len(sentences), 2, self.model.device)
+        share = 0 if isinstance(self.model, BiRnnChain) else config.ratio_share
         lowest, highest = ASKED_RATIOS
-        ratios = (lowest + draws[:, 0] * (highest - lowest)) * (draws[:, 1] < config.ratio_share)
+        ratios = (lowest + draws[:, 0] * (highest - lowest)) * (draws[:, 1] < share)
 
-        cutoffs = token_noise(len(sentences), config.samples, present.shape[-1], device).logit(1e-7)
-        if config.baseline == "self-critical":  # one more sample, with no noise
-            cutoffs = torch.cat([cutoffs, torch.full_like(cutoffs[:, :1], self.model.cutoff)], 1)
-        rollout = self.model.rollout(sentences, ratios, cutoffs)
+        distribution = self.model.distribution(sentences, ratios)
+        masks = distribution.sample(config.samples)
+        scored = torch.cat([masks, distribution.mode()], 1) if config.baseline == "self-critical" else masks
         self.env.reset(step.examples, ratios)
-        rewards = self.env.step(rollout.masks)
-        objective = self._objective(rewards, self._moments(rewards, step.total))
-        advantages = advantages_of(objective, config.baseline)  # [sentences, samples]
+        return Collected(
+            distribution, self.start.distribution(sentences, ratios), masks, self.env.step(scored, step.total)
+        )
 
-        masks, logits = rollout.masks[:, : config.samples], rollout.logits[:, : config.samples]
-        with torch.no_grad():
-            start_logits = self.start.logits_along(sentences, ratios, masks)
-        log_probs = (logsigmoid(torch.where(masks, logits, -logits)) * present).sum(-1)
-        entropy = (cross_entropy(logits, logits) * present).sum()
-        kl = (cross_entropy(logits, start_logits) * present).sum() - entropy
-        loss = -(advantages * log_probs).sum() - config.entropy_weight * entropy + config.kl_weight * kl
+    def forward(self, step: Step) -> Loss:
+        config, episodes = self.config, self.collect(step)
+        distribution, masks, rewards = episodes.distribution, episodes.masks, episodes.rewards
+        advantages = advantages_of(rewards.objective, config.baseline)  # this and the next three: [sentences, samples]
+        log_probs = distribution.log_prob(masks)
+        entropy, kl = distribution.entropy(masks), distribution.kl(episodes.at_start, masks)
+        regularizer = config.entropy_weight * entropy - config.kl_weight * kl
+        loss = -(advantages * log_probs + regularizer).sum()
 
-        per_episode = {"rollout/reward": rewards.total, "rollout/ratio": rewards.ratios}
-        per_episode |= {f"rewards/{label}/mean": values for label, values in rewards.terms.items()}
-        metrics = {name: values[:, : config.samples].sum() for name, values in per_episode.items()}
-        return Loss(loss, log_probs.numel(), metrics | {"train/entropy": entropy, "train/kl": kl})
+        curves = {"rollout/objective": rewards.on_fixed_scale[:, : config.samples] + regularizer}
+        curves |= {"rollout/reward": rewards.total, "rollout/ratio": rewards.ratios}
+        curves |= {f"rewards/{label}/mean": values for label, values in rewards.terms.items()}
+        curves |= {"train/entropy": entropy, "train/kl": kl}
+        if self.env.objective.has_price:
+            curves["train/length_price"] = torch.full_like(kl, self.env.objective.price)
+        return Loss(loss, kl.numel(), {name: values[:, : config.samples].sum() for name, values in curves.items()})
 
-    def _shaped(self, label: str, values: Tensor) -> Tensor:
-        is_log = self.config.log_fluency and label in FLUENCY_TERMS
-        return values.clamp(min=_SMALLEST_FLUENCY).log() if is_log else values
+    @property
+    def state(self) -> dict[str, float]:
+        return {"price": self.env.objective.price}
 
-    def _moments(self, rewards: Rewards, total: Any) -> dict[str, tuple[Tensor, Tensor]]:
-        """Mean and deviation of each term to standardise, over the non-empty compressions of all processes."""
-        moments = {}
-        counted = rewards.ratios > 0
-        for label in sorted(FLUENCY_TERMS & rewards.terms.keys()) if self.config.standardize_fluency else ():
-            values = self._shaped(label, rewards.terms[label]).double() * counted
-            count, first, second = total(torch.stack([counted.sum(), values.sum(), values.square().sum()]))
-            mean = first / count.clamp(min=1)
-            variance = second / count.clamp(min=1) - mean**2
-            moments[label] = mean.float(), torch.where(variance > 1e-12, variance, 1.0).sqrt().float()
-        return moments
+    def restore(self, state: Mapping[str, float]) -> None:
+        self.env.objective.price = state.get("price", self.env.objective.price)
 
-    def _objective(self, rewards: Rewards, moments: Mapping[str, tuple[Tensor, Tensor]]) -> Tensor:
-        """The reward as the policy is trained on it: [sentences, samples]."""
-        objective = torch.zeros_like(rewards.total)
-        for label, values in rewards.terms.items():
-            values = self._shaped(label, values)
-            if label in moments:
-                mean, deviation = moments[label]
-                # Clipping keeps an empty compression lowest, without letting it drown the other samples.
-                values = ((values - mean) / deviation).clamp(-5, 5).masked_fill(rewards.ratios == 0, -5)
-            objective += self.env.weights[label] * values
-        return objective
-
-    def _held_out_rewards(self, masks: Sequence[Mask]) -> Rewards:
-        """With one sample a sentence."""
-
-        def score(indices: list[int]) -> Tensor:
-            self.env.reset([self.dev[index] for index in indices])
-            rewards = self.env.step(pad([masks[index] for index in indices], self.model.device, bool)[:, None])
-            return torch.cat([rewards.total, rewards.ratios, *rewards.terms.values()], 1)
-
-        total, ratios, *terms = torch.stack(map_by_length(score, [len(mask) for mask in masks])).split(1, 1)
-        return Rewards(total, dict(zip(self.env.weights, terms, strict=True)), ratios)
+    @torch.no_grad()
+    def _held_out(self, policy: Policy) -> tuple[list[Mask], dict[str, float | str]]:
+        masks = held_out_masks(policy, self.dev)
+        rewards = self.env.held_out(self.dev, masks)
+        curves = {"eval/objective": rewards.on_fixed_scale, "eval/reward": rewards.total}
+        curves |= {f"eval/rewards/{label}/mean": values for label, values in rewards.terms.items()}
+        return masks, held_out_summary(self.dev, masks) | {name: each.mean().item() for name, each in curves.items()}
 
     def evaluate(self) -> tuple[float, Mapping[str, float | str]]:
-        masks = threshold_masks(self.model, [example.sentence for example in self.dev])
-        rewards = self._held_out_rewards(masks)
-        objective = self._objective(rewards, self._held_out_moments).mean().item()
-        summary = held_out_summary(self.dev, masks) | {"eval/objective": objective}
-        summary["eval/reward"] = rewards.total.mean().item()
-        summary |= {f"eval/rewards/{label}/mean": values.mean().item() for label, values in rewards.terms.items()}
-        return float({"reward": objective, "f1": summary.get("eval/f1", 0), "last": 0}[self.config.select_by]), summary
+        _, summary = self._held_out(self.model)
+        chosen_by = {"reward": summary["eval/objective"], "f1": summary.get("eval/f1", 0), "last": 0}
+        return float(chosen_by[self.config.select_by]), summary
+
+    def finish(self) -> None:
+        calibrate_on(self.model, self.dev)
+
+    def closing_words(self) -> str:
+        return before_and_after(self.dev, self._before, self._held_out(self.model))
 
 
 def advantages_of(rewards: Tensor, baseline: str) -> Tensor:
@@ -169,9 +156,3 @@ def advantages_of(rewards: Tensor, baseline: str) -> Tensor:
     if baseline == "leave-one-out":
         return rewards - (rewards.sum(1, keepdim=True) - rewards) / (rewards.shape[1] - 1)
     return rewards
-
-
-def cross_entropy(logits: Tensor, other_logits: Tensor) -> Tensor:
-    """Between two keep-or-delete distributions, for each token."""
-    keep = logits.sigmoid()
-    return -keep * logsigmoid(other_logits) - (1 - keep) * logsigmoid(-other_logits)

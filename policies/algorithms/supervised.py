@@ -13,7 +13,7 @@ from rl_compress.data.padding import pad
 from rl_compress.decoding.request import Request
 from rl_compress.errors import RlcError
 from rl_compress.plugins import is_plugin
-from rl_compress.policies.algorithms.monitoring import held_out_summary
+from rl_compress.policies.algorithms.monitoring import calibrate_on, held_out_summary
 from rl_compress.policies.base import Policy
 from rl_compress.policies.predict import held_out_masks, threshold_masks
 from rl_compress.policies.registry import (
@@ -46,7 +46,7 @@ class SupervisedConfig(TrainingConfig):
     labels: Literal["auto", "references", "teacher"] = "auto"  # auto: references if the data has any
     teacher: str = TREE_ILP  # `ilp`, fitted to the data, or a run
     teacher_network: dict[str, Any] = {}
-    teacher_decoder: Literal["threshold", "tree"] = "threshold"  # with `tree`, the labels obey the guards
+    teacher_decoder: Literal["threshold", "tree", "chain"] = "threshold"  # the last two obey the rules
     ratio_share: float = Field(default=0.0, ge=0, le=1)  # of sentences whose label's ratio the policy is told
     epochs: NonNegativeInt = 5  # 0 saves `init` under new settings, such as another decoding
     learning_rate: PositiveFloat = 3e-3
@@ -71,8 +71,8 @@ class Imitation(Task):
     def _teacher_labels(self, examples: Sequence[Example]) -> list[Mask]:
         assert self._teacher
         teacher, sentences = self._teacher.eval(), [example.sentence for example in examples]
-        if self._config.teacher_decoder == "tree":
-            return PolicySystem(teacher)(sentences, Request())
+        if self._config.teacher_decoder != "threshold":
+            return PolicySystem(teacher, self._config.teacher_decoder)(sentences, Request())
         return threshold_masks(teacher, sentences)
 
     def forward(self, step: Step) -> Loss:
@@ -97,6 +97,9 @@ class Imitation(Task):
             pairs = zip(masks, self._dev_labels, strict=True)
             summary["eval/teacher_f1"] = fmean(position_overlap(*pair).f1 for pair in pairs)
         return float(summary.get("eval/teacher_f1", summary.get("eval/f1", 0.0))), summary
+
+    def finish(self) -> None:
+        calibrate_on(self.model, self._dev)
 
 
 def train_supervised(config: SupervisedConfig, options: RunOptions) -> None:

@@ -15,7 +15,7 @@ from rl_compress.models.files import BUNDLED, MODEL_FILE, read_header, warn_of_o
 from rl_compress.policies.algorithms.reinforce import Reinforce, ReinforceConfig
 from rl_compress.policies.algorithms.supervised import SupervisedConfig, train_supervised
 from rl_compress.policies.registry import (
-    DEFAULT_POLICY,
+    DEFAULT_CHAIN,
     NamedPolicy,
     new_policy,
     policy_settings,
@@ -29,13 +29,16 @@ from rl_compress.training.loop import train
 from rl_compress.training.run import WARM_START, Run, RunOptions, read_info, runs_newest_first
 
 RANDOM_WEIGHTS = "random"
-_SHARED_WITH_WARM_START = {"data", "dev", "read", "parser", "filter", "max_sentences", "dev_sentences", "seed"}
+_SHARED_WITH_WARM_START = set("data dev read parser filter max_records max_sentences dev_sentences seed".split())
+_STEPS_OF_A_REAL_EVALUATOR = 1000
 
 
 def train_policy(config: ReinforceConfig, options: RunOptions, supervised: dict[str, Any]) -> None:
     """`supervised` is the config's section of that name. It trains the warm start where `init` names none."""
     processes = Processes(options.device)
     config = with_default_data(config)
+    if config.init == RANDOM_WEIGHTS:
+        config = config.model_copy(update={"policy": config.policy or DEFAULT_CHAIN})
     evaluator = None
     if config.needs_evaluator:
         config = config.model_copy(update={"slm": config.slm or _default_evaluator(config)})
@@ -67,19 +70,25 @@ def train_policy(config: ReinforceConfig, options: RunOptions, supervised: dict[
 
 
 def _default_evaluator(config: ReinforceConfig) -> str:
+    """The newest of the right kind under runs/, unless the bundled one would be the better judge."""
     wants_syntax = "lm" not in config.term_names
     for run in runs_newest_first("lm"):
-        if (run / MODEL_FILE).exists() and read_header(run / MODEL_FILE)["network"]["syntax"] == wants_syntax:
-            notice("No --slm: using the newest evaluator under runs/")
+        if not (run / MODEL_FILE).exists() or read_header(run / MODEL_FILE)["network"]["syntax"] != wants_syntax:
+            continue
+        info = read_info(run)
+        steps, is_adapted = info.get("step", 0), "starting evaluator" in info.get("fingerprints", {})
+        if steps >= _STEPS_OF_A_REAL_EVALUATOR or is_adapted or not wants_syntax:
+            notice(f"No --slm: using the newest evaluator under runs/, which was trained for {steps:,} steps")
             return str(run)
+        notice(f"No --slm: passing over {run}, which was trained for only {steps:,} steps; --slm {run} would use it")
     return BUNDLED
 
 
 def _warm_start_config(config: ReinforceConfig, supervised: dict[str, Any]) -> SupervisedConfig:
     changes = config.model_dump(include=_SHARED_WITH_WARM_START) | {"network": config.network}
-    changes |= {"policy": config.policy} if config.policy else {}
-    warm_start = validate(SupervisedConfig, changed_section(supervised, changes), "supervised")
-    policy_settings(warm_start.policy or DEFAULT_POLICY, warm_start.network)
+    policy = config.policy or supervised.get("policy") or DEFAULT_CHAIN
+    warm_start = validate(SupervisedConfig, changed_section(supervised, changes | {"policy": policy}), "supervised")
+    policy_settings(policy, warm_start.network)
     return warm_start
 
 
@@ -89,7 +98,7 @@ def _train_warm_start(
     folder = options.out / WARM_START
     if read_info(folder).get("finished"):
         return
-    notice(f"Warm start: no --init, so training {warm_start.policy or DEFAULT_POLICY} in {folder} first")
+    notice(f"Warm start: no --init, so training {warm_start.policy} in {folder} first")
     if processes.is_writer:
         with Run.locked(options.out) as run:  # so that --resume finds both configs, wherever this stops
             run.write_config(config, warm_start, complete=False)
@@ -100,7 +109,7 @@ def _starting_point(config: ReinforceConfig, corpus: Corpus, options: RunOptions
     torch.manual_seed(config.seed)
     if config.init == RANDOM_WEIGHTS:
         notice("Warm start: none, random weights")
-        named = new_policy(config.policy or DEFAULT_POLICY, config.network, corpus)
+        named = new_policy(config.policy or DEFAULT_CHAIN, config.network, corpus)
     else:
         run = config.init or options.out / WARM_START
         notice(f"Warm start: {run}")

@@ -27,7 +27,7 @@ class BiRnn(EmbeddingPolicy):
     def __init__(self, settings: BiRnnSettings, assets: dict[str, Any]) -> None:
         super().__init__(settings, assets)
         width = 2 * settings.hidden_size
-        inputs = [self.embedding.size] + [width] * (settings.layers - 1)
+        self.input_sizes = inputs = [self.embedding.size] + [width] * (settings.layers - 1)
         self.layers = nn.ModuleList(TwoWayRecurrent(settings.cell, size, settings.hidden_size) for size in inputs)
         if settings.head_states:
             self.from_heads = nn.ModuleList(nn.Linear(3 * width, width) for _ in inputs)
@@ -41,18 +41,26 @@ class BiRnn(EmbeddingPolicy):
         return super().reads_parse or self.settings.head_states
 
     def forward(self, sentences: Sequence[Sentence], ratios: Tensor) -> Tensor:
-        states, lengths = self.embedding(sentences), self.lengths(sentences)  # [sentences, tokens, width]
-        heads = self.head_positions(sentences)
-        # All zero where no ratio is asked for: [sentences, 1, 3].
-        asked = torch.stack([(ratios > 0).float(), 4 * ratios - 2, ratios * lengths / 10], -1)
-        asked = (asked * (ratios > 0)[:, None])[:, None]
+        return self.output(self.states(sentences, ratios))[..., 0]
+
+    def side_inputs(self, sentences: Sequence[Sentence], ratios: Tensor) -> list[Tensor]:
+        """What is added to each layer's input, if anything: here the ratio that is asked for, [sentences, 1, size]."""
+        if not self.settings.reads_ratio:
+            return []
+        asked = torch.stack([(ratios > 0).float(), 4 * ratios - 2, ratios * self.lengths(sentences) / 10], -1)
+        return [layer(asked * (ratios > 0)[:, None])[:, None] for layer in self.from_ratio]
+
+    def states(self, sentences: Sequence[Sentence], ratios: Tensor) -> Tensor:
+        """[sentences, tokens, 2 * hidden_size]"""
+        states, lengths = self.embedding(sentences), self.lengths(sentences)
+        heads, side_inputs = self.head_positions(sentences), self.side_inputs(sentences, ratios)
         for number, layer in enumerate(self.layers):
-            if self.settings.reads_ratio:
-                states = states + self.from_ratio[number](asked)
+            if side_inputs:
+                states = states + side_inputs[number]
             states = layer(states, lengths)
             if self.settings.head_states:
                 of_head = gather_tokens(states, heads)
                 around = torch.cat([states, of_head, gather_tokens(of_head, heads)], -1)
                 states = states + self.from_heads[number](around).relu()
             states = self.dropout(states)
-        return self.output(states)[..., 0]
+        return states

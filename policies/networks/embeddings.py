@@ -89,6 +89,7 @@ class EmbeddingPolicy(Policy):
         self.embedding = TokenEmbedding(settings, self.vocabulary)
 
     def load_pretrained(self) -> None:
+        super().load_pretrained()
         if self.settings.vectors:
             from rl_compress.policies.networks.word_vectors import copy_vectors
 

@@ -1,13 +1,15 @@
 """Policies that decide from left to right, and see their earlier decisions."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
 from rl_compress.data.padding import token_mask
-from rl_compress.policies.base import Policy, Rollout
+from rl_compress.policies.base import Policy
+from rl_compress.policies.distributions.sequential import Rollout, Sequential
 from rl_compress.text.sentence import Sentence
 
 # Tensors with one row for each sequence being decoded.
@@ -54,8 +56,12 @@ class SequentialPolicy(Policy):
     def logits_along(self, sentences: Sequence[Sentence], ratios: Tensor, masks: Tensor) -> Tensor:
         return self.unroll(sentences, masks.shape[1], lambda position, _: masks[..., position]).logits
 
-    def rollout(self, sentences: Sequence[Sentence], ratios: Tensor, cutoffs: Tensor) -> Rollout:
-        return self.unroll(sentences, cutoffs.shape[1], lambda position, logits: logits >= cutoffs[..., position])
+    def distribution(self, sentences: Sequence[Sentence], ratios: Tensor) -> Sequential:
+        def roll_out(cutoffs: Tensor) -> Rollout:
+            return self.unroll(sentences, cutoffs.shape[1], lambda position, logits: logits >= cutoffs[..., position])
+
+        replay = partial(self.logits_along, sentences, ratios)
+        return Sequential(roll_out, replay, token_mask(sentences, self.device), self.cutoff)
 
     def beam_search(self, sentences: Sequence[Sentence], width: int) -> Tensor:
         """The likeliest masks found, [sentences, tokens]."""

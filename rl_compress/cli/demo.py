@@ -55,7 +55,7 @@ def demo(data: Path | None) -> None:
 
     shared = "--config", "demo", "--data", train
     _run("pretrain-slm", *shared, "--out", folder / "slm")
-    _run("train-supervised", *shared, "--out", folder / "supervised")
+    _run("train-supervised", "--policy", "birnn-chain", *shared, "--out", folder / "supervised")
     models = "--slm", folder / "slm", "--init", folder / "supervised"
     _run("train-policy", "--reward", "slm", *shared, *models, "--out", folder / "reinforce")
     _run("compress", "--model", folder / "reinforce", "--input", shown, "--format", "diff")

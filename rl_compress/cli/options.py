@@ -48,10 +48,8 @@ def decoding_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @click.option(
         "--decoder",
-        type=click.Choice(["tree", "threshold"]),
-        default="tree",
-        show_default=True,
-        help="tree obeys the guards; threshold is the papers' rule.",
+        type=click.Choice(["chain", "tree", "threshold"]),
+        help="chain and tree obey the rules; threshold is the papers'.  [default: chain for a chain policy, else tree]",
     )
     @click.option("--ratio", type=RATIO, help="Share of tokens to keep.  [default: the model's choice]")
     @click.option("--max-words", type=click.IntRange(1), help="For the whole record.")

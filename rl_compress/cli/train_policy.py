@@ -9,10 +9,12 @@ from rl_compress.cli.training import training, training_options
 @click.option(
     "--reward",
     metavar="TERM[+TERM]",
-    help="slm (R_SLM + R_CR), lm, syntax, structure, meaning, f1, ratio, hf:NAME or file.py:Name.  [default: slm]",
+    help="slm (with ratio), lm, syntax, structure, meaning, f1, ratio, hf:NAME or file.py:Name.  [default: slm]",
 )
-@click.option("--policy", metavar="NAME", help="A built-in policy, or file.py:Name.  [default: birnn]")
-@click.option("--slm", metavar="RUN", help="The evaluator.  [default: the newest under runs/, else bundled]")
+@click.option("--policy", metavar="NAME", help="A built-in policy, or file.py:Name.  [default: birnn-chain]")
+@click.option(
+    "--slm", metavar="RUN", help="The evaluator.  [default: the newest well-trained one in runs/, or bundled]"
+)
 @training_options
 def train_policy(**arguments: Any) -> None:
     """Train a policy with REINFORCE.

@@ -80,10 +80,13 @@ def training(
     stored = out / runs.CONFIG_FILE
     resume = resume and stored.exists()
     sections = configs.read_config(config_name or (stored if resume else configs.DEFAULT_CONFIG))
-    config = configs.validate(kind, configs.changed_section(sections.get(kind.section, {}), changes), kind.section)
+    section = configs.changed_section(sections.get(kind.section, {}), changes)
+    config = configs.validate(kind, section, kind.section)
     if resume:
-        sections = configs.read_config(stored)
-        config = runs.resumed_config(config, configs.validate(kind, sections[kind.section], kind.section), out)
+        sections, began_with = configs.read_config(stored), runs.stored_config(kind, out)
+        if not kind.always_stored.keys() <= sections[kind.section].keys():  # an earlier release, with other configs
+            section, config = changes, configs.validate(kind, configs.merged(sections[kind.section], changes), "stored")
+        config = runs.resumed_config(config.model_dump(include=set(section), exclude_unset=True), began_with, out)
         unasked = [name for name in config.plugins() if not trust_code and name not in str(changes)]
         if unasked and not config_name:
             raise RlcError(f"{out} needs the code in {', '.join(unasked)}; pass --trust-code if you trust it")

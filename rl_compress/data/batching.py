@@ -13,16 +13,24 @@ _BATCHES_PER_POOL = 50
 _INFERENCE_TOKENS = 2048
 
 
-def epoch_batches(lengths: np.ndarray, batch_size: int, seed: int, epoch: int) -> list[np.ndarray]:
-    """Every index once, in shuffled batches. A function of its arguments alone, so a run can resume anywhere."""
+def epoch_batches(
+    lengths: np.ndarray, batch_size: int, seed: int, epoch: int, balanced: int | None = None
+) -> list[np.ndarray]:
+    """Every index once, in shuffled batches. A function of its arguments alone, so a run can resume anywhere.
+
+    With `balanced`, each run of that many batches is a fair sample of short and long sentences.
+    """
     random = np.random.default_rng([seed, epoch])
     order = random.permutation(len(lengths))
-    batches = []
-    for start in range(0, len(order), batch_size * _BATCHES_PER_POOL):
-        pool = order[start : start + batch_size * _BATCHES_PER_POOL]
+    pool_size = batch_size * (balanced or _BATCHES_PER_POOL)
+    pools = []
+    for start in range(0, len(order), pool_size):
+        pool = order[start : start + pool_size]
         pool = pool[np.argsort(lengths[pool], kind="stable")]
-        batches += np.split(pool, range(batch_size, len(pool), batch_size))
-    return [batches[index] for index in random.permutation(len(batches))]
+        pools.append(np.split(pool, range(batch_size, len(pool), batch_size)))
+    if not balanced:
+        pools = [[batch for pool in pools for batch in pool]]
+    return [pool[index] for pool in pools for index in random.permutation(len(pool))]
 
 
 def map_by_length(

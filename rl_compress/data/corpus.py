@@ -132,13 +132,15 @@ class Corpus:
 
     @classmethod
     def join(cls, parts: Sequence["Corpus"]) -> "Corpus":
-        """Whole corpora, end to end."""
+        """End to end."""
         if len(parts) == 1:
             return parts[0]
         if len(parsers := {part.parser for part in parts}) > 1:
             raise RlcError(f"these corpora come from different parsers: {', '.join(sorted(parsers))}")
         fingerprint = hashlib.sha256("".join(part.fingerprint for part in parts).encode()).hexdigest()
-        return cls([shard for part in parts for shard in part.shards], parts[0].parser, fingerprint)
+        starts = accumulate((part._shard_starts[-1] for part in parts), initial=0)
+        rows = np.concatenate([start + part._rows for part, start in zip(parts, starts, strict=False)])
+        return cls([shard for part in parts for shard in part.shards], parts[0].parser, fingerprint, rows)
 
     def select(self, indices: np.ndarray) -> "Corpus":
         """The examples at `indices`, or where a boolean array is true."""

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cache
 from importlib.resources import files
-from itertools import chain, islice
+from itertools import chain, compress, islice, repeat
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock
 
 from rl_compress.console import notice, progress
@@ -49,6 +50,25 @@ def load_corpus(
     return Corpus.join(parts)
 
 
+def load_sample(paths: Sequence[str], parser: str | None, options: ReadOptions, size: int) -> tuple[Corpus, int]:
+    """At most `size` records, always the same ones, with no others parsed; and how many there are in all."""
+    sources = [Path(path) if Path(path).is_file() else load_corpus([path]) for path in paths]
+    counts = [
+        len(each) if isinstance(each, Corpus) else sum(1 for _ in read_records(each, options)) for each in sources
+    ]
+    if sum(counts) <= size:
+        return load_corpus(paths, parser, options), sum(counts)
+    is_drawn = np.random.default_rng(0).permutation(sum(counts)) < size
+    parts = [
+        source.select(drawn)
+        if isinstance(source, Corpus)
+        else _cached_corpus(source, find_parser(parser), options, usable_cores(), drawn)
+        for source, drawn in zip(sources, np.split(is_drawn, np.cumsum(counts)[:-1]), strict=True)
+        if drawn.any()
+    ]
+    return Corpus.join(parts), sum(counts)
+
+
 def save_corpus(corpus: Corpus, folder: Path) -> None:
     """Copy a corpus to a folder of its own, which can move to another machine."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -79,8 +99,13 @@ def _code_digest() -> str:
     return hashlib.sha256("".join(map(file_digest, sources)).encode()).hexdigest()
 
 
-def _cached_corpus(path: Path, parser: Path, options: ReadOptions, workers: int) -> Corpus:
+def _cached_corpus(
+    path: Path, parser: Path, options: ReadOptions, workers: int, drawn: np.ndarray | None = None
+) -> Corpus:
+    """`drawn` says for each record whether it is wanted."""
     fingerprint = _fingerprint(path, parser, options)
+    if drawn is not None:
+        fingerprint = hashlib.sha256(fingerprint.encode() + drawn.tobytes()).hexdigest()
     folder = cache_dir() / "corpora" / f"{fingerprint[:24]}-{_code_digest()[:8]}"
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
@@ -92,7 +117,8 @@ def _cached_corpus(path: Path, parser: Path, options: ReadOptions, workers: int)
                 shutil.rmtree(folder)
         folder.mkdir(exist_ok=True)
         names = []
-        records = (replace(record, fields={}) for record in read_records(path, options))
+        wanted = compress(read_records(path, options), repeat(True) if drawn is None else drawn)
+        records = (replace(record, fields={}) for record in wanted)
         with progress(f"Parsing {path.name}") as report:
             for name in write_shards(chunks(records, SHARD_RECORDS), folder, parser, workers):
                 names.append(name)

@@ -1,41 +1,46 @@
-"""From one sentence's parse and its guards to a tree in which every selection obeys them."""
+"""From one sentence's parse and its rules to a tree in which every selection obeys them."""
 
+import math
 from collections.abc import Iterable, Sequence
-from enum import Enum
 
-from rl_compress.decoding.pruning import NO_PARENT, PruningTree
+from rl_compress.decoding.pruning import Frontier, PruningTree, best_subtrees
+from rl_compress.decoding.scored_record import ScoredSentence, Squeeze
 from rl_compress.english.repairs import repaired_tree
 from rl_compress.english.rules.gather import Family, needs_of
 from rl_compress.english.rules.headlines import is_dropped_in_headlines
 from rl_compress.english.rules.leads import lead_words, needs_its_speaker
 from rl_compress.english.rules.needs import Need
 from rl_compress.english.word_lists import WordLists
-from rl_compress.text.sentence import Sentence
+from rl_compress.text.sentence import NO_HEAD, Sentence
 
 
-class Style(Enum):
-    """Each gives up more than the one before, and is used only where that one cannot meet the length."""
+class GuardedSentence(ScoredSentence):
+    """A sentence under all the rules. Its scores say for each token how much better it is kept, in logits."""
 
-    FULL = 1
-    PLAIN = 2  # without the soft needs, which merely read better
-    HEADLINE = 3  # also without articles, some auxiliaries, the closing stop, and the name behind a quoted "he"
+    squeezes = tuple(Squeeze)
+    room_pull = 2.0
+    scores: Sequence[float]
 
-
-class GuardedSentence:
-    """A sentence of one tree, under all the guards. `forced` are tokens that must stay."""
-
-    def __init__(self, sentence: Sentence, forced: Sequence[int], lists: WordLists) -> None:
-        self.sentence, self.forced, self._lists = sentence, forced, lists
+    def __init__(self, sentence: Sentence, scores: Sequence[float], forced: Sequence[int], lists: WordLists) -> None:
+        super().__init__(sentence, scores, forced, lists)
+        self._lists = lists
         self._needs = needs_of(sentence, lists, (Family.GRAMMAR, Family.WHOLES, Family.MEANING))
         self._leads = lead_words(sentence, lists)
         self._words = word_tree(sentence, lists)
         self.nodes = self._words.parents.keys()
 
-    def tree(self, style: Style) -> PruningTree:
+    def frontier(self, squeeze: Squeeze, costs: Sequence[int], max_cost: float = math.inf) -> Frontier:
+        return best_subtrees(self._tree(squeeze), self.scores, costs, max_cost)
+
+    def shortest(self, costs: Sequence[int]) -> tuple[int, int]:
+        cost, (_, words) = min(best_subtrees(self._tree(Squeeze.HEADLINE), self.scores, costs, pareto=True).items())
+        return cost, words
+
+    def _tree(self, squeeze: Squeeze) -> PruningTree:
         sentence, needs, leads = self.sentence, self._needs, self._leads
-        if style != Style.FULL:
+        if squeeze != Squeeze.FULL:
             needs = [need for need in needs if not need.soft]
-        if style == Style.HEADLINE:
+        if squeeze == Squeeze.HEADLINE:
             needs = [need for need in needs if not is_dropped_in_headlines(sentence, need, self._lists)]
         else:
             leads = [lead for lead in leads if lead in sentence.roots or not needs_its_speaker(sentence, lead)]
@@ -56,7 +61,7 @@ def guarded(words: PruningTree, sentence: Sentence, needs: Iterable[Need], leads
     tree.leads = {lead for lead in leads if lead in parents}
     thats = (index for index in parents if sentence.words[index] == "that" and sentence.deps[index] == "mark")
     tree.links |= {that for that in thats if parents[that] in leads}
-    tree.links -= {link for link in tree.links if parents[link] == NO_PARENT}
+    tree.links -= {link for link in tree.links if parents[link] == NO_HEAD}
     pairs = [(need.word, need.needed) for need in needs if need.word in parents and need.needed in parents]
     # Needs along an arc come first: they say which branches are free to move.
     for word, needed in sorted(pairs, key=lambda pair: parents[pair[1]] != pair[0]):

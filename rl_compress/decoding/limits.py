@@ -4,15 +4,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rl_compress.decoding.guarded_tree import Style
 from rl_compress.decoding.pruning import Frontier, as_bits, combine
 from rl_compress.decoding.request import Request
-from rl_compress.decoding.scored_record import ScoredRecord
+from rl_compress.decoding.scored_record import ScoredRecord, Squeeze, ranked
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask
 
-# Each word's worth of room that is left unused costs this many logits.
-ROOM_PULL = 2.0
 # A limit is shared exactly among about this many tokens. A longer record gets it in proportion, block by block.
 BLOCK_TOKENS = 200
 _CHARS_PER_WORD = 6
@@ -20,22 +17,22 @@ _KEEP_SENTENCE = 1e4  # so that a whole sentence goes only when nothing else fit
 
 
 def within_limit(record: ScoredRecord, request: Request) -> Mask:
-    """Where nothing fits, the result is the shortest selection that obeys the guards."""
+    """Where nothing fits, the result is the shortest selection that obeys the rules."""
     blocks = record.source.blocks(BLOCK_TOKENS)
     return _fit_whole(record, request) if len(blocks) == 1 else _fit_by_block(record, request, blocks)
 
 
 def _fit_whole(record: ScoredRecord, request: Request) -> Mask:
-    for style in Style:
-        for mask in _candidates(record, request, style):
+    for squeeze in record.kind.squeezes:
+        for mask in _candidates(record, request, squeeze):
             if request.fits(record.source, mask):
                 return mask
-            if style == Style.HEADLINE and request.fits(record.source, headline := record.as_headline(mask)):
+            if squeeze == Squeeze.HEADLINE and request.fits(record.source, headline := record.as_headline(mask)):
                 return headline
     return _shortest(record, request)
 
 
-def _candidates(record: ScoredRecord, request: Request, style: Style) -> Iterator[Mask]:
+def _candidates(record: ScoredRecord, request: Request, squeeze: Squeeze) -> Iterator[Mask]:
     """Best first, by the tighter limit and then by the other. A cost leaves out punctuation, so some will not fit."""
     text = rebuild(record.source, [True] * len(record.source)).text
     chars_are_tighter = replace(request, max_words=None).room(text) <= replace(request, max_chars=None).room(text)
@@ -43,21 +40,24 @@ def _candidates(record: ScoredRecord, request: Request, style: Style) -> Iterato
         limit = request.max_chars if in_chars else request.max_words
         if limit is None:
             continue
-        pull = ROOM_PULL / (_CHARS_PER_WORD if in_chars else 1)
+        pull = record.kind.room_pull / (_CHARS_PER_WORD if in_chars else 1)
         max_cost = limit + in_chars  # the first word has no space before it
-        frontier = _frontier(record, style, _costs(record, in_chars), max_cost, request.split)
-        for cost in sorted(frontier, key=lambda cost: -frontier[cost][0] - pull * cost):
-            yield record.punctuated(frontier[cost][1])
+        costs = _costs(record, in_chars)
+        if len(record.sentences) == 1:
+            selections = record.sentences[0][1].best_first(squeeze, costs, max_cost, pull)
+        else:
+            selections = ranked(_frontier(record, squeeze, costs, max_cost, request.split), pull)
+        yield from map(record.punctuated, selections)
 
 
-def _frontier(record: ScoredRecord, style: Style, costs: list[int], max_cost: int, split: bool) -> Frontier:
+def _frontier(record: ScoredRecord, squeeze: Squeeze, costs: list[int], max_cost: int, split: bool) -> Frontier:
     """Of all the record's sentences together."""
     total: Frontier = {0: (0.0, 0)}
     bonus = _KEEP_SENTENCE if split else 0.0
-    for sentence in record.sentences:
-        own = sentence.frontier(style, costs, max_cost)
-        placed = {cost: (gain + bonus, words << sentence.start) for cost, (gain, words) in own.items()}
-        may_go = not sentence.guarded.forced and (style == Style.HEADLINE or not split)
+    for tokens, sentence in record.sentences:
+        own = sentence.frontier(squeeze, costs[tokens.start : tokens.stop], max_cost)
+        placed = {cost: (gain + bonus, words << tokens.start) for cost, (gain, words) in own.items()}
+        may_go = not sentence.forced and (squeeze == Squeeze.HEADLINE or not split)
         total = combine(total, placed, may_go, max_cost, pareto=False)
     return {cost: (gain, words) for cost, (gain, words) in total.items() if words}
 
@@ -65,11 +65,11 @@ def _frontier(record: ScoredRecord, style: Style, costs: list[int], max_cost: in
 def _shortest(record: ScoredRecord, request: Request) -> Mask:
     """Of the sentences with phrases to keep or, where there are none, of the one that can be made shortest."""
     costs = _costs(record, in_chars=request.max_words is None)
-    with_phrases = [sentence for sentence in record.sentences if sentence.guarded.forced]
+    with_phrases = [(tokens, sentence) for tokens, sentence in record.sentences if sentence.forced]
     choices = []
-    for sentence in with_phrases or record.sentences:
-        cost, (_, words) = min(sentence.frontier(Style.HEADLINE, costs, pareto=True).items())
-        choices.append((cost, words << sentence.start))
+    for tokens, sentence in with_phrases or record.sentences:
+        cost, words = sentence.shortest(costs[tokens.start : tokens.stop])
+        choices.append((cost, words << tokens.start))
     return record.punctuated(sum(words for _, words in choices) if with_phrases else min(choices)[1])
 
 

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from rl_compress.text.sentence import NO_HEAD
 from rl_compress.text.tree import WordTree
 
-NO_PARENT = NO_HEAD
-
 # For each total cost, the best gain and the nodes that reach it, as the bits of an integer.
 Frontier = dict[int, tuple[float, int]]
 
@@ -35,10 +33,10 @@ def best_subtrees(
     tree: PruningTree, gains: Sequence[float], costs: Sequence[int], max_cost: float = math.inf, pareto: bool = False
 ) -> Frontier:
     """With `pareto`, a selection is left out where a cheaper one gains as much."""
-    children: dict[int, list[int]] = {node: [] for node in (NO_PARENT, *tree.parents)}
+    children: dict[int, list[int]] = {node: [] for node in (NO_HEAD, *tree.parents)}
     for node, parent in tree.parents.items():
         children[parent].append(node)
-    order = list(children[NO_PARENT])
+    order = list(children[NO_HEAD])
     for node in order:
         order.extend(children[node])
 

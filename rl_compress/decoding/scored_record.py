@@ -1,58 +1,80 @@
-"""A record ready for decoding: its sentences under their guards, with the policy's gains."""
+"""A record ready for decoding: each of its sentences under its rules, with the policy's scores."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from enum import Enum
 from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeVar
 
-from rl_compress.decoding.guarded_tree import GuardedSentence, Style
-from rl_compress.decoding.pruning import Frontier, as_mask, best_subtrees
+from rl_compress.decoding.pruning import Frontier, as_mask
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.phrases import phrase_tokens
 from rl_compress.text.punctuation import QUOTES, Punctuator
 from rl_compress.text.sentence import Mask, Sentence
 
 
-@dataclass(frozen=True)
+class Squeeze(Enum):
+    """Each gives up more than the one before, and is used only where that one cannot meet the length."""
+
+    FULL = 1
+    PLAIN = 2  # without the soft needs, which merely read better
+    HEADLINE = 3  # also without articles, some auxiliaries, the closing stop, and the name behind a quoted "he"
+
+
 class ScoredSentence:
-    """One sentence of a record. Its selections count tokens from `start`."""
+    """One sentence as a decoder sees it. A selection is the bits of its kept words, and a cost is for each token."""
 
-    start: int
-    guarded: GuardedSentence
-    gains: Sequence[float]
+    squeezes: ClassVar[Sequence[Squeeze]]
+    room_pull: ClassVar[float]  # what each word's worth of unused room costs under a limit, in the scores' units
 
-    def __len__(self) -> int:
-        return len(self.gains)
+    def __init__(self, sentence: Sentence, scores: Any, forced: Sequence[int], lists: WordLists) -> None:
+        self.sentence, self.scores, self.forced = sentence, scores, forced
 
-    def frontier(
-        self, style: Style, costs: Sequence[int], max_cost: float = math.inf, pareto: bool = False
-    ) -> Frontier:
-        """`costs` are for the tokens of the whole record."""
-        own_costs = costs[self.start : self.start + len(self)]
-        return best_subtrees(self.guarded.tree(style), self.gains, own_costs, max_cost, pareto)
+    def frontier(self, squeeze: Squeeze, costs: Sequence[int], max_cost: float = math.inf) -> Frontier:
+        raise NotImplementedError
+
+    def best_first(self, squeeze: Squeeze, costs: Sequence[int], max_cost: int, pull: float) -> Iterator[int]:
+        """The frontier's selections, by falling gain plus `pull` times cost."""
+        return ranked(self.frontier(squeeze, costs, max_cost), pull)
+
+    def shortest(self, costs: Sequence[int]) -> tuple[int, int]:
+        """The cost and the selection."""
+        cost, (_, words) = min(self.frontier(self.squeezes[-1], costs).items())
+        return cost, words
 
 
-class ScoredRecord:
-    """`gains` says for each token how much better it is kept than deleted, in logits."""
+def ranked(frontier: Frontier, pull: float) -> Iterator[int]:
+    return (frontier[cost][1] for cost in sorted(frontier, key=lambda cost: -frontier[cost][0] - pull * cost))
 
-    def __init__(self, source: Sentence, gains: Sequence[float], keep: Sequence[str], lists: WordLists) -> None:
-        self.source, self._gains, self._keep, self._lists = source, gains, keep, lists
+
+Kind = TypeVar("Kind", bound=ScoredSentence)
+
+
+class ScoredRecord(Generic[Kind]):
+    """`scores` has an entry for each sentence, in the form that `kind` takes."""
+
+    def __init__(
+        self, kind: type[Kind], source: Sentence, scores: Sequence[Any], keep: Sequence[str], lists: WordLists
+    ) -> None:
+        self.kind, self.source, self._scores, self._keep, self._lists = kind, source, scores, keep, lists
+        self.ranges = source.tree_ranges()
         self.forced = phrase_tokens(source, keep)
         self.punctuator = Punctuator(source)
 
     @cached_property
-    def sentences(self) -> list[ScoredSentence]:
-        """On demand, as a long record under a limit is decoded through its parts."""
-        return [self._scored(tokens) for tokens in self.source.tree_ranges()]
+    def sentences(self) -> list[tuple[range, Kind]]:
+        """Each with its tokens. On demand, as a long record under a limit is decoded through its parts."""
+        return [(tokens, self._scored(tokens, own)) for tokens, own in zip(self.ranges, self._scores, strict=True)]
 
-    def _scored(self, tokens: range) -> ScoredSentence:
+    def _scored(self, tokens: range, scores: Any) -> Kind:
         forced = [index - tokens.start for index in tokens if index in self.forced]
-        guarded = GuardedSentence(self.source.part(tokens), forced, self._lists)
-        return ScoredSentence(tokens.start, guarded, self._gains[tokens.start : tokens.stop])
+        return self.kind(self.source.part(tokens), scores, forced, self._lists)
 
-    def part(self, tokens: range) -> "ScoredRecord":
+    def part(self, tokens: range) -> "ScoredRecord[Kind]":
         """Whole sentences of this record."""
-        return ScoredRecord(self.source.part(tokens), self._gains[tokens.start : tokens.stop], self._keep, self._lists)
+        first, last = (bisect_left(self.ranges, at, key=lambda each: each.start) for at in (tokens.start, tokens.stop))
+        return ScoredRecord(self.kind, self.source.part(tokens), self._scores[first:last], self._keep, self._lists)
 
     def punctuated(self, words: int) -> Mask:
         """The words whose bits are set, with their punctuation."""

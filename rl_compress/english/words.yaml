@@ -1,4 +1,4 @@
-# The word lists behind the guards. To add to them, write a file with the same keys and pass it with --guards.
+# The word lists behind the rules. To add to them, write a file with the same keys and pass it with --guards.
 # Entries are separated by commas, are in lower case, and may be phrases. A * adds the regular endings: claim* also
 # matches claims, claimed and claiming.
 
@@ -49,6 +49,18 @@ neutral_reporting: >
   show*, shown, find*, found, learn*, learnt, inform*, acknowledge*, admit*, admitted, declare*, write*, wrote,
   hear*, heard, understand*, understood, emphasize*, emphasise*, reiterate*, unveil*, decide*,
   realize*, realise*, estimate*, observe*, discover*, determine*
+
+# What one of these introduces is not asserted, so it keeps them: "failed to reach", "accused of stealing".
+doubting_frames: >
+  deny, denies, denied, denying, claim*, allege*, accuse*, suspect*, doubt*, dispute*, pretend*, imagine*, suppose*, dream*,
+  wish*, hope*, fear*, fail*, refuse*, decline*, forget*, forgot, forgotten, neglect*, prevent*, avoid*, stop*, stopped,
+  ban*, banned, forbid*, forbade, forbidden, prohibit*, threaten*, promise*, vow*, pledge*, intend*, expect*, predict*,
+  urge*, demand*, wonder*, lie, lied, lying, joke*, rumor*, rumour*, myth*, false, untrue, unlikely, unclear, impossible
+
+# Someone else's opinion keeps these, and its holder.
+opinion_frames: >
+  think*, thought, believe*, feel*, felt, argue*, insist*, maintain*, contend*, assert*, warn*, complain*, boast*, worry,
+  worries, worried, speculate*, assume*, reckon*, guess*
 
 # What a source of this kind says is not passed on as fact.
 doubtful_sources: >

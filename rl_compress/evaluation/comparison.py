@@ -83,9 +83,8 @@ class Comparison:
             outputs = row.runs[0].outputs
             if shared := [text for judge, text in judges.items() if judge in outputs.judges]:
                 names.setdefault(f"trained against {'; '.join(shared)}", []).append(row.name)
-            if outputs.decoder == "tree":
-                how = "decoded with the guards that also judge intact, grammar and meaning"
-                names.setdefault(how, []).append(row.name)
+            if judged := {"tree": "intact, grammar and meaning", "chain": "meaning"}.get(outputs.decoder or ""):
+                names.setdefault(f"decoded with the rules that also judge {judged}", []).append(row.name)
         return [
             f"Not independent: {', '.join(systems)} {'was' if len(systems) == 1 else 'were'} {how}."
             for how, systems in names.items()
@@ -103,7 +102,7 @@ def compare_systems(benchmark: Benchmark, systems: Mapping[str, Sequence[str]], 
 
     request, sources = decoding.request, [source for each in systems.values() for source in each]
     matched = None
-    can_match = decoding.decoder == "tree" and len(systems) > 1 and any(map(is_run, sources))
+    can_match = decoding.decoder != "threshold" and len(systems) > 1 and any(map(is_run, sources))
     if can_match and request.is_free and not benchmark.has_references:
         ratios = length_scores(benchmark.sentences, outputs_of(sources[0]).outputs)["compression_ratio"]
         matched = min(1.0, max(0.05, round(float(ratios.mean()), 2)))

@@ -21,7 +21,7 @@ from rl_compress.policies.algorithms.supervised import SupervisedConfig, train_s
 from rl_compress.policies.algorithms.train_policy import train_policy
 from rl_compress.training.config import Settings, TrainingConfig, changed_section, merged, nested, validate
 from rl_compress.training.datasets import default_data
-from rl_compress.training.run import CONFIG_FILE, RunOptions, read_info
+from rl_compress.training.run import CONFIG_FILE, RunOptions, read_info, stored_config
 
 _CONFIGS: dict[str, type[TrainingConfig]] = {
     "lm": PretrainConfig,
@@ -138,9 +138,13 @@ def run_job(job: Job, sections: Mapping[str, Any], device: str, deadline: float 
         return
     notice(f"Training {job.system}, seed {job.config.seed}")
     options = RunOptions(job.folder, (job.folder / CONFIG_FILE).exists(), device, deadline, trust_code=True)
-    if isinstance(job.config, PretrainConfig):
-        pretrain(job.config, options)
-    elif isinstance(job.config, SupervisedConfig):
-        train_supervised(job.config, options)
-    elif isinstance(job.config, ReinforceConfig):
-        train_policy(job.config, options, sections.get("supervised", {}))
+    config = job.config
+    if options.resume:
+        began_with = stored_config(type(config), job.folder)
+        config = config.model_copy(update=began_with.model_dump(include=set(config.always_stored)))
+    if isinstance(config, PretrainConfig):
+        pretrain(config, options)
+    elif isinstance(config, SupervisedConfig):
+        train_supervised(config, options)
+    elif isinstance(config, ReinforceConfig):
+        train_policy(config, options, sections.get("supervised", {}))

@@ -13,9 +13,11 @@ from rl_compress.evaluation.report import LABELS
 from rl_compress.training.curves import read_metrics
 
 _CURVES = {
-    "rollout/reward": "Reward of samples",
+    "rollout/objective": "Objective, on samples",
+    "rollout/reward": "Raw reward, on samples",
+    "eval/rewards/seams/mean": "Held-out seams (fewer is better)",
     "eval/rewards/slm/mean": "Held-out R_SLM",
-    "eval/rewards/ratio/mean": "Held-out R_CR",
+    "eval/ratio": "Held-out ratio",
     "eval/f1": "Held-out F1",
 }
 
@@ -58,6 +60,8 @@ def reward_figure(runs: Mapping[str, Path]) -> Figure | None:
     logs = {name: read_metrics(folder) for name, folder in runs.items()}
     logs = {name: rows for name, rows in logs.items() if any("rollout/reward" in row for row in rows)}
     shown = [tag for tag in _CURVES if any(tag in row for rows in logs.values() for row in rows)]
+    if all(any("rollout/objective" in row for row in rows) for rows in logs.values()):
+        shown = [tag for tag in shown if tag != "rollout/reward"]
     if not shown:
         return None
     figure = Figure(figsize=(11.2, 2.9), layout="constrained")

@@ -34,7 +34,7 @@ _DEFAULT_RATIO = 0.4
 @dataclass(frozen=True)
 class Decoding:
     request: Request = field(default_factory=Request)
-    decoder: str = "tree"
+    decoder: str | None = None
     device: torch.device = CPU
     trust_code: bool = False
     encoding: str = "utf-8"

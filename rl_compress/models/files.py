@@ -14,7 +14,13 @@ from rl_compress.files import file_digest
 FORMAT_VERSION = 1
 HEADER_KEY = "rl_compress"
 MODEL_FILE = "model.safetensors"
-BUNDLED, BUNDLED_STUDENT = "bundled", "bundled-student"
+BUNDLED, BUNDLED_1 = "bundled", "bundled-1"
+# Each name's file for each role. `bundled-1` is what `bundled` first was: runs begun from those models still need them.
+_BUNDLED_FILES = {
+    BUNDLED: {"policy": "policy-1", "evaluator": "evaluator", "checker": "checker"},
+    BUNDLED_1: {"policy": "policy-1", "evaluator": "evaluator-1"},
+    "bundled-student": {"policy": "student"},
+}
 
 
 def read_header(path: Path) -> dict[str, Any]:
@@ -30,13 +36,13 @@ def read_header(path: Path) -> dict[str, Any]:
 
 
 def is_bundled(run: str | Path) -> bool:
-    return str(run) in (BUNDLED, BUNDLED_STUDENT) and not Path(run).exists()
+    return str(run) in _BUNDLED_FILES and not Path(run).exists()
 
 
 def find_model(run: str | Path, role: str) -> tuple[Path, dict[str, Any]]:
     """The weights file and header of an `evaluator` or a `policy`, given its run folder, its file or a bundled name."""
     if is_bundled(run):
-        name = "student" if str(run) == BUNDLED_STUDENT else role
+        name = _BUNDLED_FILES[str(run)].get(role) or _BUNDLED_FILES[str(run)]["policy"]
         path = Path(str(files("rl_compress.models") / "bundled" / f"{name}.safetensors"))
     else:
         path = Path(run) / MODEL_FILE if Path(run).is_dir() else Path(run)
@@ -51,6 +57,11 @@ def find_model(run: str | Path, role: str) -> tuple[Path, dict[str, Any]]:
 def model_fingerprint(path: Path, header: dict[str, Any]) -> str:
     """A half-precision copy is the same model as its origin."""
     return header.get("origin") or file_digest(path)
+
+
+def bundled_name(fingerprint: str | None, role: str) -> str:
+    """Today's name for the model that was `bundled` when a run recorded its fingerprint."""
+    return BUNDLED_1 if fingerprint == model_fingerprint(*find_model(BUNDLED_1, role)) else BUNDLED
 
 
 def warn_of_other_parser(trained_with: str, in_use: str, model: str) -> None:

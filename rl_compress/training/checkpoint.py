@@ -16,6 +16,7 @@ class Progress:
     seconds: float = 0.0
     best_score: float | None = None
     best_metrics: dict[str, float] = field(default_factory=dict)
+    task_state: dict[str, float] = field(default_factory=dict)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
 

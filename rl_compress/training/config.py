@@ -37,12 +37,15 @@ class TrainingConfig(Settings):
     """What every trainer takes."""
 
     section: ClassVar[str]
+    # Settings that every run records, each with its value in the runs that were stored before it existed.
+    always_stored: ClassVar[dict[str, Any]] = {"max_records": None}
 
     data: list[str] = []  # raw files or prepared corpora
     dev: list[str] = []  # by default, held out from the data
     read: ReadOptions = ReadOptions()
     parser: str = DEFAULT_PARSER
     filter: bool = False  # Puzikov's filter, for the training data alone
+    max_records: PositiveInt | None = None  # draw this many from larger data, before parsing it
     max_sentences: PositiveInt | None = None  # train on a sample of the data
     dev_sentences: PositiveInt = 1000
     init: str | None = None  # a run to start from, or `bundled`
@@ -57,6 +60,7 @@ class TrainingConfig(Settings):
     weight_decay: NonNegativeFloat = 0.0
     max_gradient_norm: PositiveFloat = 1.0
     log_every: PositiveInt = 10
+    balanced_logging: bool = False  # each logged point sees short and long sentences alike, at the cost of padding
     evaluate_every: PositiveInt = 500  # also how often a checkpoint is written
 
     def plugins(self) -> list[str]:
@@ -101,8 +105,12 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 
 
 def changed_section(section: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A section's network settings belong to the policy that it names, and are dropped with it."""
-    if "policy" in section and changes.get("policy", section["policy"]) != section["policy"]:
+    """A section's network settings belong to the policy that it names, and are dropped with it.
+
+    `policy: null` leaves the choice to the command, whose default is one of the two BiRNNs.
+    """
+    owners = [section["policy"]] if section.get("policy") else [None, "birnn", "birnn-chain"]
+    if "policy" in section and changes.get("policy", section["policy"]) not in owners:
         section = {name: value for name, value in section.items() if name != "network"}
     return merged(section, changes)
 

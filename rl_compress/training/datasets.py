@@ -9,7 +9,7 @@ from rl_compress.console import notice
 from rl_compress.data.corpus import Corpus
 from rl_compress.data.filters import filter_reasons
 from rl_compress.data.google_fetch import fetched_google
-from rl_compress.data.prepare import load_corpus
+from rl_compress.data.prepare import load_corpus, load_sample
 from rl_compress.errors import RlcError
 from rl_compress.training.config import Config, TrainingConfig
 
@@ -39,7 +39,7 @@ def with_default_data(config: Config) -> Config:
 
 def load_datasets(config: TrainingConfig) -> tuple[Corpus, Corpus]:
     """The training and the held-out corpus. The split ignores the run's seed, so that runs can be compared."""
-    train = load_corpus(config.data, config.parser, config.read)
+    train = _training_corpus(config)
     notice(f"Data: {', '.join(config.data)} ({train.describe()})")
     random = np.random.default_rng(0)
     if config.dev:
@@ -57,6 +57,16 @@ def load_datasets(config: TrainingConfig) -> tuple[Corpus, Corpus]:
     if config.max_sentences and config.max_sentences < len(train):
         train = train.select(np.sort(random.permutation(len(train))[: config.max_sentences]))
     return train, dev.select(dev.lengths > 0)
+
+
+def _training_corpus(config: TrainingConfig) -> Corpus:
+    if not config.max_records:
+        return load_corpus(config.data, config.parser, config.read)
+    size = max(config.max_records, config.max_sentences + config.dev_sentences if config.max_sentences else 0)
+    corpus, records = load_sample(config.data, config.parser, config.read, size)
+    if records > size:
+        notice(f"Using {size:,} of the {records:,} records, to save time; --set max_records=null uses them all")
+    return corpus
 
 
 def keep_only(corpus: Corpus, usable: np.ndarray, reason: str) -> Corpus:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing, nullcontext
 from itertools import count, islice
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -48,9 +49,15 @@ def train(
                 trainer.run(signals)
         elif run:  # there is nothing to learn
             metrics = {name: value for name, value in task.eval().evaluate()[1].items() if not isinstance(value, str)}
-            save_weights(options.out / MODEL_FILE, task.model.state_dict(), task.header)
+            _save_finished(task, options.out)
             run.update(finished=True, training_sentences=len(corpus), metrics=metrics)
     processes.wait_for_all()
+
+
+def _save_finished(task: Task, folder: Path) -> None:
+    with torch.no_grad():
+        task.eval().finish()
+    save_weights(folder / MODEL_FILE, task.model.state_dict(), task.header)
 
 
 def learning_rate(config: TrainingConfig, step: int, steps: int) -> float:
@@ -76,6 +83,7 @@ class _Trainer:
         self.progress = Progress()
         if options.resume and self.checkpoint.exists():
             self.progress = load_checkpoint(self.checkpoint, task.model, self.optimizer)
+            task.restore(self.progress.task_state)
             notice(f"Resuming {options.out} from step {self.progress.step:,}")
         self.synchronized = processes.synchronize_gradients_of(task)
         self.steps_per_epoch = math.ceil(len(corpus) / config.batch_size)
@@ -98,7 +106,7 @@ class _Trainer:
                 started = time.monotonic()
                 wants_stop = bool(signals) or started > (self.options.deadline or math.inf)
                 step_sums = self._update(batch, wants_stop)
-                state.step += 1
+                state.step, state.task_state = state.step + 1, self.task.state
                 step_sums["seconds"] = time.monotonic() - started
                 state.seconds += step_sums["seconds"]
                 sums.update(step_sums)
@@ -114,14 +122,20 @@ class _Trainer:
                     self._stop()
                     raise Stopped(signals[0] if signals else None)
         if self.folder:
+            self.task.model.load_state_dict(state.best_weights)
+            _save_finished(self.task, self.options.out)
             self._record(finished=True)
             self.checkpoint.unlink(missing_ok=True)
+            if closing_words := self.task.closing_words():
+                notice(closing_words)
             notice(f"Saved {self.options.out}")
 
     def _batches(self) -> Iterator[np.ndarray]:
         first_epoch, done = divmod(self.progress.step, self.steps_per_epoch)
+        config = self.config
+        balanced = config.log_every if config.balanced_logging else None
         for epoch in count(first_epoch):
-            yield from epoch_batches(self.corpus.lengths, self.config.batch_size, self.config.seed, epoch)[done:]
+            yield from epoch_batches(self.corpus.lengths, config.batch_size, config.seed, epoch, balanced)[done:]
             done = 0
 
     def _update(self, batch: np.ndarray, wants_stop: bool) -> dict[str, float]:
@@ -191,8 +205,10 @@ class _Trainer:
         score, _, numbers = self._held_out()
         self._record(finished=False)
         if self.progress.best_score is None or score > self.progress.best_score:
-            save_weights(self.options.out / MODEL_FILE, self.task.model.state_dict(), self.task.header)
             self.folder.update(metrics={"step": self.progress.step, **numbers})
+        else:
+            self.task.model.load_state_dict(self.progress.best_weights)
+        _save_finished(self.task, self.options.out)
 
     def _record(self, finished: bool) -> None:
         assert self.folder

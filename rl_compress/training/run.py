@@ -15,12 +15,20 @@ import yaml
 
 from rl_compress.errors import RlcError
 from rl_compress.files import exclusive, write_text_atomically
-from rl_compress.training.config import Config, TrainingConfig, merged, read_config
+from rl_compress.models.files import BUNDLED, bundled_name
+from rl_compress.training.config import Config, TrainingConfig, merged, read_config, validate
 
 RUNS = Path("runs")
 CONFIG_FILE, INFO_FILE = "config.yaml", "run.json"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 WARM_START = "warm-start"
+# For each fingerprint that a run records of a model: the setting that names the model, and its role.
+_MODEL_INPUTS = {
+    "evaluator": ("slm", "evaluator"),
+    "starting evaluator": ("init", "evaluator"),
+    "starting policy": ("init", "policy"),
+    "teacher": ("teacher", "policy"),
+}
 
 
 @dataclass(frozen=True)
@@ -59,9 +67,27 @@ def refuse_to_overwrite(options: RunOptions) -> None:
         raise RlcError(f"{folder} already exists; pass --resume to go on with it, or choose another --out")
 
 
-def resumed_config(asked: Config, stored: Config, folder: Path) -> Config:
+def stored_config(kind: type[Config], folder: Path) -> Config:
+    """The config that a run began with, in today's terms."""
+    section = kind.always_stored | read_config(folder / CONFIG_FILE)[kind.section]
+    if section.get("init") == "random" and not section.get("policy"):  # later runs record it
+        section["policy"] = "birnn"
+    return _with_bundled_models_of(folder, validate(kind, section, kind.section))
+
+
+def _with_bundled_models_of(folder: Path, config: Config) -> Config:
+    recorded = read_info(folder).get("fingerprints", {})
+    names = {
+        setting: bundled_name(recorded[name], role)
+        for name, (setting, role) in _MODEL_INPUTS.items()
+        if name in recorded and getattr(config, setting, None) == BUNDLED
+    }
+    return config.model_copy(update=names)
+
+
+def resumed_config(asked: Mapping[str, Any], stored: Config, folder: Path) -> Config:
     """Files may have moved: their fingerprints are checked later. Any other change would make it another run."""
-    changes = {name: value for name, value in asked.model_dump(exclude_unset=True).items() if value not in (None, [])}
+    changes = {name: value for name, value in asked.items() if value not in (None, [])}
     moved: dict[str, Any] = {
         name: changes.pop(name) for name in ("data", "dev", "slm", "init", "teacher") if name in changes
     }
@@ -69,7 +95,7 @@ def resumed_config(asked: Config, stored: Config, folder: Path) -> Config:
     for name, value in merged(before, changes).items():
         if value != before[name]:
             raise RlcError(f"cannot resume {folder} with {name}={changes[name]}: it began with {before[name]}")
-    return stored.model_copy(update=moved)
+    return _with_bundled_models_of(folder, stored.model_copy(update=moved))
 
 
 def hardware(device: torch.device) -> str:
@@ -107,9 +133,9 @@ class Run:
     def write_config(self, config: TrainingConfig, *others: TrainingConfig, complete: bool = True) -> None:
         """Unless `complete`, defaults are left out: those of the policy are not known yet."""
         resolved = read_config(self.folder / CONFIG_FILE) if (self.folder / CONFIG_FILE).exists() else {}
-        resolved |= {
-            each.section: each.model_dump(mode="json", exclude_unset=not complete) for each in (config, *others)
-        }
+        for each in (config, *others):
+            resolved[each.section] = each.model_dump(mode="json", exclude_unset=not complete)
+            resolved[each.section] |= each.model_dump(mode="json", include=set(each.always_stored))
         write_text_atomically(self.folder / CONFIG_FILE, yaml.safe_dump(resolved, sort_keys=False))
         self.update(trainer=config.section, finished=self.info.get("finished", False))
 

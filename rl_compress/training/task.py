@@ -45,3 +45,18 @@ class Task(nn.Module):
     def evaluate(self) -> tuple[float, Mapping[str, float | str]]:
         """A score by which the best checkpoint is chosen, higher being better, and what to log."""
         raise NotImplementedError
+
+    @property
+    def state(self) -> dict[str, float]:
+        """What a checkpoint must hold besides the model and the optimiser."""
+        return {}
+
+    def restore(self, state: Mapping[str, float]) -> None:
+        """Take up the `state` of a checkpoint."""
+
+    def finish(self) -> None:
+        """Last touches to the weights that are kept, which the model now holds."""
+
+    def closing_words(self) -> str:
+        """What to tell the user about those weights."""
+        return ""

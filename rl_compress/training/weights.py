@@ -48,6 +48,8 @@ def load_grown(model: nn.Module, smaller: Mapping[str, Tensor]) -> None:
     """
     for name, tensor in model.state_dict().items():
         old = smaller[name]
+        if old.shape[1:] != tensor.shape[1:] or old.numel() > tensor.numel():
+            raise RlcError(f"the starting model's {name} does not fit the network's settings; leave its sizes alone")
         if old.shape != tensor.shape:
             tensor[len(old) :] = old[UNKNOWN]
             tensor = tensor[: len(old)]

@@ -68,6 +68,17 @@ def test_no_cached_parse_outlives_the_code_that_made_it(pairs, monkeypatch):
     assert after.fingerprint == before.fingerprint  # so that runs on this file still resume
 
 
+def test_large_data_is_sampled_before_it_is_parsed(toy, monkeypatch, capsys):
+    Path("lines.txt").write_text("".join(f"Line {number} of this very file is here.\n" for number in range(300)))
+    parsed, parse = [], Parser.parse
+    monkeypatch.setattr(Parser, "parse", lambda self, texts, tokens: parsed.extend(texts) or parse(self, texts, tokens))
+    train, dev = load_datasets(TrainingConfig(data=[str(toy), "lines.txt"], max_records=50))
+    texts = [example.sentence.text for example in (*train, *dev)]
+    assert len(texts) == 50
+    assert 15 < len(parsed) < 45 and sorted(parsed) == sorted(text for text in texts if text.startswith("Line"))
+    assert "50 of the 500 records" in capsys.readouterr().err
+
+
 def test_a_truncated_cache_is_rebuilt(pairs):
     corpus = load_corpus([pairs])
     expected, shard = list(corpus), corpus.shards[0].path

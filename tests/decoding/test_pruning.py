@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from rl_compress.data.prepare import load_corpus
-from rl_compress.decoding.pruning import NO_PARENT, PruningTree, best_subtrees
+from rl_compress.decoding.pruning import PruningTree, best_subtrees
 from rl_compress.policies.registry import new_policy
+from rl_compress.text.sentence import NO_HEAD
 from rl_compress.training.datasets import sample_file
 
 
@@ -23,7 +24,7 @@ def solve_as_integer_program(tree, gains, costs, limit):
     constrain([(node, costs[node]) for node in tree.parents], 0, limit)
     for node, parent in tree.parents.items():
         constrain([(size + node, 1), (node, -1)], -1, 0)
-        if parent == NO_PARENT:
+        if parent == NO_HEAD:
             constrain([(node, 1), (size + node, -1)], 0, 0)
             continue
         unless_lead = [(size + parent, 1)] if node in tree.links else []
@@ -43,7 +44,7 @@ def solve_as_integer_program(tree, gains, costs, limit):
 @given(st.integers(1, 12), st.integers(1, 20), st.integers(0, 10_000), st.booleans())
 def test_the_tree_algorithm_agrees_with_a_solver(size, limit, seed, pareto):
     rng = np.random.default_rng(seed)
-    parents = {node: int(rng.integers(node)) if node else NO_PARENT for node in range(size)}
+    parents = {node: int(rng.integers(node)) if node else NO_HEAD for node in range(size)}
 
     def some():
         return {node for node in range(1, size) if rng.random() < 0.25}

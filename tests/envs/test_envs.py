@@ -11,7 +11,7 @@ from rl_compress.data.padding import pad
 from rl_compress.data.vocabulary import Vocabulary
 from rl_compress.envs import ENV_ID
 from rl_compress.envs.batched import BatchedCompressionEnv
-from rl_compress.envs.rewards import RewardSettings
+from rl_compress.envs.objective import SEAM_UNIT, ObjectiveSettings
 from rl_compress.errors import RlcError
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.lm.model import LmSettings, SyntaxLM
@@ -22,11 +22,12 @@ from rl_compress.training.device import CPU
 from support import sentence_of
 
 EVERY_TERM = "slm+syntax+structure+meaning+f1"
+PRICE = ObjectiveSettings().reference_price
 FOUR_WORDS = Example(sentence_of("a/X/dep/-1 b/X/dep/0 a/X/dep/0 b/X/dep/0"))
 
 
 def rewards_of(example, masks, evaluator=None, **settings):
-    env = BatchedCompressionEnv(RewardSettings(**settings), evaluator)
+    env = BatchedCompressionEnv(ObjectiveSettings(**settings), evaluator)
     env.reset([example])
     return env.step(pad(masks, CPU, bool)[None])
 
@@ -41,7 +42,7 @@ def test_plain_and_batched_give_the_same_rewards(toy_corpus, toy_evaluator):
     settings = {"reward": EVERY_TERM, "weights": {"slm": 2.0}, "target_ratio": 0.6}
     examples = [toy_corpus[index] for index in range(6)]
     masks = torch.rand(6, 4, max(toy_corpus.lengths[:6]), generator=torch.Generator().manual_seed(0)) < 0.6
-    batched = BatchedCompressionEnv(RewardSettings(**settings), toy_evaluator)
+    batched = BatchedCompressionEnv(ObjectiveSettings(**settings, fluency="mean"), toy_evaluator)
     batched.reset(examples)
     expected = batched.step(masks)
     plain = gymnasium.make(ENV_ID, data=toy_corpus, slm=toy_evaluator, **settings)
@@ -130,3 +131,34 @@ def test_a_plug_in_that_misbehaves_is_named(tmp_path, value, message):
     (tmp_path / "mine.py").write_text(f"def term(episodes):\n    return episodes.ratios * {value}\n")
     with pytest.raises(RlcError, match=f"term gave.*{message}"):
         rewards_of(FOUR_WORDS, [[1, 1, 1, 0]], reward="mine.py:term")
+
+
+def test_seams_are_what_the_kept_words_lost_against_the_source(toy_corpus, toy_evaluator):
+    example = next(example for example in toy_corpus if example.sentence.deps == ["amod", "nsubj", "ROOT", "dobj"])
+    masks = [[1, 1, 1, 1], [0, 1, 1, 1], [1, 0, 1, 1], [0, 0, 0, 0]]
+    rewards = rewards_of(example, masks, toy_evaluator)
+    whole, broken = toy_evaluator.token_log_probs([example.sentence] * 2, pad([masks[0], masks[2]], CPU, bool)).words
+    seams = rewards.terms["seams"][0].tolist()
+    assert seams[0] == pytest.approx(0, abs=1e-4)
+    assert seams[1] < seams[2] == pytest.approx((whole[[0, 2, 3]] - broken[:3]).relu().sum().item(), abs=1e-4)
+    assert rewards.objective[0, 2].item() == pytest.approx(-seams[2] / SEAM_UNIT - PRICE * (0.75 - 0.4), abs=1e-4)
+    assert rewards.objective[0].argmin() == 3
+
+
+def test_the_price_follows_the_mean_length_and_the_logged_objective_does_not():
+    env = BatchedCompressionEnv(ObjectiveSettings(reward="ratio", target_ratio=0.5, reference_price=1), None)
+    env.reset([FOUR_WORDS])
+    long, mixed = pad([[1, 1, 1, 1], [1, 1, 1, 0]], CPU, bool)[None], pad([[1, 0, 0, 0], [1, 1, 1, 0]], CPU, bool)[None]
+    first, second = env.step(long), env.step(long)
+    assert (second.objective < first.objective).all()
+    assert torch.equal(second.on_fixed_scale, first.on_fixed_scale)
+    price = env.objective.price
+    env.step(mixed)  # each misses the target, but their mean does not
+    assert env.objective.price == price > 1
+
+
+def test_tuning_the_poster_s_terms_chooses_them():
+    assert (ObjectiveSettings().fluency, ObjectiveSettings().length) == ("seams", "price")
+    assert ObjectiveSettings(log_fluency=False).fluency == "mean"
+    assert ObjectiveSettings(ratio_sharpness=8).length == "rcr"
+    assert ObjectiveSettings(ratio_sharpness=8, length="price").length == "price"

@@ -1,5 +1,8 @@
+import json
+import re
 import shutil
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 import torch
@@ -28,9 +31,11 @@ def test_baselines_by_hand():
     assert advantages_of(rewards, "self-critical").tolist() == [[-5.0, -4.0]]
 
 
-@pytest.mark.parametrize("baseline", ["leave-one-out", "self-critical"])
-def test_it_learns_a_toy_task_from_reward_alone(toy, baseline):
-    small = {"network__hidden_size": 16, "network__layers": 1, "max_steps": 40}
+@pytest.mark.parametrize(
+    ("policy", "baseline"), [("birnn", "leave-one-out"), ("birnn", "self-critical"), ("birnn-chain", "leave-one-out")]
+)
+def test_it_learns_a_toy_task_from_reward_alone(toy, policy, baseline):
+    small = {"policy": policy, "network__hidden_size": 16, "network__layers": 1, "max_steps": 40}
     run = reinforce(
         toy, "run", "--reward", "f1", "--init", "random", baseline=baseline, kl_weight=0, learning_rate=0.01, **small
     )
@@ -38,10 +43,21 @@ def test_it_learns_a_toy_task_from_reward_alone(toy, baseline):
     assert first < 0.8 < 0.97 < last
 
 
-def test_the_evaluator_teaches_the_policy(toy, toy_slm):
+@pytest.mark.parametrize(
+    ("form", "tag"), [({}, "rollout/objective"), ({"fluency": "mean", "length": "rcr"}, "rewards/slm/mean")]
+)
+def test_the_evaluator_teaches_the_policy(toy, toy_slm, form, tag):
     values = {"network__hidden_size": 16, "max_steps": 30, "kl_weight": 0, "learning_rate": 0.01, "weights__slm": 1}
-    first, *_, last = curve(reinforce(toy, "run", "--slm", toy_slm, "--init", "random", **values), "rewards/slm/mean")
-    assert last > 1.2 * first
+    points = curve(reinforce(toy, "run", "--slm", toy_slm, "--init", "random", **values, **form), tag)
+    assert min(points[-3:]) > points[0] + 0.2 * abs(points[0])
+
+
+@pytest.mark.parametrize("target", [0.4, 0.8])
+def test_the_price_holds_the_mean_length(toy, toy_slm, target):
+    values = {"network__hidden_size": 8, "network__layers": 1, "target_ratio": target, "learning_rate": 0.01}
+    values |= {"max_steps": 80, "evaluate_every": 80}
+    ratios = curve(reinforce(toy, "run", "--slm", toy_slm, "--init", "random", **values), "rollout/ratio")
+    assert fmean(ratios[-20:]) == pytest.approx(target, abs=0.07)
 
 
 def test_the_kl_penalty_holds_the_policy_near_its_start(toy, toy_policy):
@@ -66,12 +82,24 @@ def test_bare_commands_say_what_they_chose_and_log_every_curve():
     first = rlc("pretrain-slm", "--config", "demo", *settings(max_steps=5))
     second = rlc("train-policy", "--reward", "slm", "--config", "demo", *settings(max_steps=4))
     assert "bundled sample" in first.stderr
-    assert f"Evaluator: {first.stdout.strip()}" in second.stderr
-    assert "Warm start: no --init" in second.stderr
+    assert f"passing over {first.stdout.strip()}, which was trained for only 5 steps" in second.stderr
+    assert "Evaluator: bundled" in second.stderr
+    assert "Warm start: no --init, so training birnn-chain" in second.stderr
+    assert re.search(r"before +after\nobjective( +-?\d\.\d+){2}", second.stderr)
     tags = EventAccumulator(f"{second.stdout.strip()}/tensorboard").Reload().Tags()
     expected = "rollout/reward rollout/ratio rewards/slm/mean rewards/ratio/mean train/entropy train/kl eval/f1"
+    expected += " rollout/objective rewards/seams/mean train/length_price"
     assert {*expected.split(), "time/episodes_per_second"} <= set(tags["scalars"])
     assert tags["tensors"] == ["eval/samples/text_summary"]
+
+
+def test_a_well_trained_evaluator_under_runs_is_used(toy, toy_slm, toy_policy):
+    shutil.copytree(toy_slm, "runs/mine")
+    Path("runs/mine/run.json").write_text(json.dumps(run_info(toy_slm) | {"step": 3000}))
+    assert (
+        "Evaluator: runs/mine"
+        in rlc("train-policy", "--data", toy, "--init", toy_policy, *settings(max_steps=1)).stderr
+    )
 
 
 def test_without_references_the_teacher_gives_the_warm_start(toy_slm):

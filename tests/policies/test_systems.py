@@ -41,6 +41,7 @@ def encoder(tmp_path_factory):
 
 def train(name, toy, encoder, out="run", **changes):
     network = {"network__encoder": encoder} if name.startswith("bert") else {"network__hidden_size": 16}
+    network |= {"network__encoder_layers": [1, 2], "network__hidden_size": 16} if name == "bert-chain" else {}
     values = {"max_steps": 60, "epochs": 20, "batch_size": 16, "learning_rate": 0.02} | network | changes
     rlc("train-supervised", "--policy", name, "--data", toy, "--out", out, *settings(**values))
     return Path(out)
@@ -185,3 +186,31 @@ def test_int8_agrees_with_the_plain_encoder(toy, encoder):
     arguments = ["compress", "--model", run, "--decoder", "threshold", *texts]
     assert rlc(*arguments, "--int8").stdout == rlc(*arguments).stdout
     assert "for BERT taggers" in refusal("compress", "--int8", "Cats sleep.")
+
+
+def test_a_chain_has_every_decoder_and_a_tagger_no_chain(toy, toy_policy, encoder):
+    run = train("birnn-chain", toy, encoder)
+    for decoder in ([], ["--decoder", "chain"], ["--decoder", "tree"]):
+        output = rlc(
+            "compress", "--model", run, *decoder, "--max-words", 4, "--keep", "old", "big cats chase old dogs now"
+        )
+        assert output.stdout == "cats chase old dogs\n"
+    assert json.loads(rlc("evaluate", "--model", run, "--data", toy, "--format", "json").stdout)["decoder"] == "chain"
+    assert "needs a chain policy" in refusal("compress", "--model", toy_policy, "--decoder", "chain", "Cats see owls.")
+
+
+def test_a_chain_that_starts_from_a_tagger_agrees_with_it(toy, toy_policy):
+    rlc(
+        "train-supervised",
+        "--policy",
+        "birnn-chain",
+        "--init",
+        toy_policy,
+        "--data",
+        toy,
+        "--out",
+        "run",
+        *settings(epochs=0),
+    )
+    tagger, chain = (keep_logits(load_policy(run).policy, SENTENCES[:1])[0] for run in (toy_policy, "run"))
+    assert torch.tensor(chain).sigmoid().tolist() == pytest.approx(torch.tensor(tagger).sigmoid().tolist(), abs=0.01)

@@ -56,7 +56,7 @@ def test_shipped_configs_are_valid(config):
     sections = read_config(config)
     for kind in (PretrainConfig, SupervisedConfig, ReinforceConfig):
         validate(kind, sections[kind.section], config)
-    policy_settings(sections["supervised"]["policy"], sections["supervised"]["network"])
+    policy_settings(sections["supervised"]["policy"] or "birnn", sections["supervised"]["network"])
     for job in plan(sections, Path()) if "experiment" in sections else ():
         if job.config.section == "supervised":
             assert policy_settings(job.config.policy, job.config.network)

@@ -27,6 +27,7 @@ _CODE_KEYS = re.compile(r"^_|auto_map|implementation|quantization")
 
 class BertSettings(PolicySettings):
     encoder: str = "google-bert/bert-base-uncased"  # a Hugging Face name or folder, or the run of another BERT tagger
+    encoder_layers: list[PositiveInt] = []  # whose states are read, side by side; [] for the top one
     frozen_layers: NonNegativeInt | Literal["all"] = 0  # from the bottom; with `all`, features are cached on disk
     frozen_word_embeddings: bool = True
     window: PositiveInt = 512  # word pieces; less where the encoder's own limit is lower
@@ -48,8 +49,11 @@ class BertPolicy(Policy):
         config = AutoConfig.for_model(
             **{key: value for key, value in assets["config"].items() if not _CODE_KEYS.search(key)}
         )
+        if (top := max(settings.encoder_layers, default=config.num_hidden_layers)) > config.num_hidden_layers:
+            raise RlcError(f"encoder_layers names layer {top}, but {settings.encoder} has {config.num_hidden_layers}")
+        config.num_hidden_layers = top
         self.encoder = AutoModel.from_config(config, trust_remote_code=False).float()
-        self.width = config.hidden_size
+        self.width = config.hidden_size * max(1, len(settings.encoder_layers))
         # RoBERTa spends two of its positions on padding.
         window = min(settings.window, getattr(config, "max_position_embeddings", settings.window + 2) - 2)
         self._pieces = WordPieces(assets["tokenizer"], assets["unknown"], window)
@@ -94,11 +98,12 @@ class BertPolicy(Policy):
             }
         else:
             weights = from_pretrained(AutoModel, self.settings.encoder).state_dict()
-        self.encoder.load_state_dict(weights)
+        self.encoder.load_state_dict({name: weights[name] for name in self.encoder.state_dict()})
 
     def begin_training(self) -> None:
         if self.settings.frozen_layers == "all":
-            self._cache = FeatureCache(self.encoder, f"{self.settings.window} {self.assets['tokenizer']}")
+            settings = self.settings.window, self.settings.encoder_layers, self.assets["tokenizer"]
+            self._cache = FeatureCache(self.encoder, repr(settings))
 
     @property
     def reads_parse(self) -> bool:
@@ -115,7 +120,11 @@ class BertPolicy(Policy):
         windows = self._pieces.windows(sentences)
         attended = pad([[1] * len(window) for window in windows.pieces], self.device)
         pieces = torch.where(attended == 1, pad(windows.pieces, self.device), self.encoder.config.pad_token_id or 0)
-        states = self.encoder(input_ids=pieces, attention_mask=attended).last_hidden_state
+        layers = self.settings.encoder_layers
+        output = self.encoder(input_ids=pieces, attention_mask=attended, output_hidden_states=bool(layers))
+        states = (
+            torch.cat([output.hidden_states[layer] for layer in layers], -1) if layers else output.last_hidden_state
+        )
         rows = pad(
             [[window * pieces.shape[1] + place for window, place in words] for words in windows.words], self.device
         )

@@ -29,7 +29,9 @@ class Rule(Enum):
     COMPARISON = HARD, "Trains are safer than cars.", "Trains are safe."
     RANKING = HARD, "It is the largest city in Texas.", "It is a large city in Texas."
     RESTRICTION = HARD, "People who smoke die younger.", "The man who smoked died young."
-    FRAME = HARD, "He denied that the roof leaked.", "He said that the roof leaked."
+    MODAL = HARD, "The drug may reduce pain.", "The drug has reduced pain."
+    DOUBTED_CLAIM = HARD, "He denied that the roof leaked.", "We know that the roof leaked."
+    FRAME = TREE_ONLY, "We know that the roof leaked.", "He said that the roof leaked."
 
     # Names and numbers
     NAME = HARD, "They met Mary Smith.", "They met Mary."

@@ -7,6 +7,7 @@ from rl_compress.english.rules.grammar import grammar_needs
 from rl_compress.english.rules.leads import claim_needs
 from rl_compress.english.rules.meaning import meaning_needs
 from rl_compress.english.rules.needs import Need
+from rl_compress.english.rules.promises import completions, promise_needs
 from rl_compress.english.rules.wholes import whole_needs
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.sentence import Sentence
@@ -17,6 +18,7 @@ class Family(Enum):
     WHOLES = 2
     MEANING = 3
     CLAIMS = 4  # what a pruned tree meets by its shape, spelled out for any mask
+    PROMISES = 5  # the part of that which is hard
 
 
 _FINDERS = {
@@ -24,8 +26,15 @@ _FINDERS = {
     Family.WHOLES: whole_needs,
     Family.MEANING: meaning_needs,
     Family.CLAIMS: claim_needs,
+    Family.PROMISES: promise_needs,
 }
 
 
 def needs_of(sentence: Sentence, lists: WordLists, families: Iterable[Family] = Family) -> list[Need]:
     return [need for family in families for need in _FINDERS[family](sentence, lists)]
+
+
+def hard_needs(sentence: Sentence, lists: WordLists) -> list[Need]:
+    found = needs_of(sentence, lists, (Family.WHOLES, Family.MEANING, Family.PROMISES))
+    hard = [need for need in found if need.rule.is_hard and not need.soft]
+    return list(completions(sentence, hard))

@@ -1,9 +1,9 @@
 """Words without which what remains is not English."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from rl_compress.english.articles import article_for
 from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.needs import Need, governing_predicate, is_set_off, right_dependents
 from rl_compress.english.rules.neighbours import neighbour_needs
@@ -32,10 +32,6 @@ _COMPLEMENTS = {"dobj", "attr", "acomp", "oprd", "xcomp", "ccomp"}
 BE = frozenset({"be", "is", "are", "was", "were", "been", "being", "am", "'s", "'re", "'m"})
 _EMPTY_NOUNS = frozenset({"one", "way", "ways", "thing", "something", "reason"})
 _PLURAL_VERBS = frozenset({"are", "were", "have", "do", "'re", "'ve"})
-_VOWEL_SOUND = re.compile(
-    r"(?i:(?!uni[^nm]|us[eu]|uk|ur[ai]|ut[io]|eu|one\b|once)[aeiou]|hour|hono|honest|heir)|8|1[18]\b"
-)
-_SPELLED_WITH_VOWEL_SOUND = "AEFHILMNORSX"
 
 
 def grammar_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
@@ -181,15 +177,7 @@ def _conjunct(sentence: Sentence, index: int) -> Iterator[Need]:
 def _article(sentence: Sentence, article: int, noun: int) -> Iterator[Need]:
     """Deleting "old" from "an old man" would leave the wrong article."""
     words = [index for index in range(article + 1, noun + 1) if sentence.tokens[index][0].isalnum()]
-    wants_vowel = sentence.words[article] == "an"
     for before, index in pairwise(words):
-        if _starts_with_vowel_sound(sentence.tokens[index]) != wants_vowel:
+        if article_for(sentence.tokens[index]) != sentence.words[article]:
             yield Need(article, before, Rule.ARTICLE_FORM)
             return
-
-
-def _starts_with_vowel_sound(token: str) -> bool:
-    initials = token.replace(".", "").partition("-")[0]
-    if initials.isupper() and len(initials) <= 3:
-        return initials[0] in _SPELLED_WITH_VOWEL_SOUND
-    return bool(_VOWEL_SOUND.match(token))

@@ -1,0 +1,79 @@
+"""Promises about meaning that a pruned tree keeps by its shape or its grammar, and a chain must be told."""
+
+from collections.abc import Iterable, Iterator
+
+from rl_compress.english.rules.catalogue import Rule
+from rl_compress.english.rules.needs import Need
+from rl_compress.english.word_lists import WordLists
+from rl_compress.text.sentence import NO_HEAD, Sentence
+from rl_compress.text.tree import SUBJECTS, dependents, is_verb
+
+_MODALS = frozenset("may might could would should must can ca shall ought 'd".split())
+_FIRST_PERSON = frozenset({"i", "we"})
+_SELF_REFERENCE = _FIRST_PERSON | {"me", "my", "our"}
+# These rules protect a claim, which may lie in its verb or in the complement: "is safe".
+_CLAIM_RULES = frozenset(
+    {Rule.NEGATION, Rule.HEDGE, Rule.MODAL, Rule.CONDITION, Rule.ATTRIBUTION, Rule.RETRACTION, Rule.DOUBTED_CLAIM}
+)
+
+
+def promise_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
+    for index, head in enumerate(sentence.heads):
+        if head == NO_HEAD:
+            continue
+        dep, word = sentence.deps[index], sentence.words[index]
+        if (
+            word[:1] in ("-", "−") and word[1:2].isdigit() and head == index + 1
+        ):  # which the tagger may not take for a number
+            yield Need(head, index, Rule.NUMBER)
+        elif dep == "aux" and word in _MODALS:
+            yield Need(head, index, Rule.MODAL)
+        elif dep == "cc" and word in ("or", "nor"):
+            for other in [child for child in dependents(sentence, head, {"conj"}) if child > index][:1]:
+                yield Need(index, other, Rule.ALTERNATIVE)
+        elif dep in ("ccomp", "xcomp", "pcomp", "acl") and is_verb(sentence, index):
+            frame = sentence.heads[head] if sentence.deps[head] == "prep" else head  # "accused of stealing"
+            if frame != NO_HEAD and _casts_doubt(sentence, frame, index, lists):
+                yield Need(index, frame, Rule.DOUBTED_CLAIM)
+
+
+def _casts_doubt(sentence: Sentence, frame: int, clause: int, lists: WordLists) -> bool:
+    """Whether the clause, without the word that frames it, would claim what the sentence does not."""
+    words = sentence.words
+    subjects = dependents(sentence, frame, SUBJECTS)
+    around = [*sentence.children[frame], *(child for subject in subjects for child in sentence.children[subject])]
+    if words[frame] in lists["doubting_frames"]:
+        return True
+    if sentence.deps[clause] != "ccomp":
+        return False
+    if any(words[index] in lists["negations"] or words[index] in lists["doubtful_sources"] for index in around):
+        return True
+    if not subjects or words[subjects[0]] in _FIRST_PERSON:
+        return False
+    is_quoted = any(words[i] in _SELF_REFERENCE for i in dependents(sentence, clause, SUBJECTS)) and '"' in words
+    return words[frame] in lists["opinion_frames"] or (is_quoted and words[frame] in lists["neutral_reporting"])
+
+
+def completions(sentence: Sentence, needs: Iterable[Need]) -> Iterator[Need]:
+    """These needs, and more: a word that a rule keeps brings what it cannot do without, as "if" its clause."""
+    for word, needed, rule, _ in needs:
+        complements = dependents(sentence, word, {"acomp", "attr"}) if rule in _CLAIM_RULES else []
+        for index in _core(sentence, needed, word):
+            yield from (Need(claim, index, rule) for claim in (word, *complements))
+
+
+def _core(sentence: Sentence, index: int, claim: int) -> list[int]:
+    dep, head = sentence.deps[index], sentence.heads[index]
+    core = [index]
+    if head not in (claim, NO_HEAD) and (
+        dep in ("mark", "det") or (dep == "aux" and dependents(sentence, head, SUBJECTS))
+    ):
+        core.append(head)
+    if dep == "conj":
+        core += [cc for cc in dependents(sentence, head, {"cc"}) if head < cc < index][-1:]
+    for word in core:
+        if sentence.tags[word] in ("IN", "TO") or is_verb(sentence, word):
+            core += dependents(sentence, word, {"pobj", "pcomp", *SUBJECTS})
+        if sentence.words[word] == "according":
+            core += dependents(sentence, word, {"prep"})
+    return core
