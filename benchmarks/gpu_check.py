@@ -17,8 +17,9 @@ from rl_compress.errors import RlcError
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.lm.pretrain import PretrainConfig, pretrain
 from rl_compress.policies.algorithms.reinforce import ReinforceConfig
-from rl_compress.policies.algorithms.supervised import SupervisedConfig, train_supervised
+from rl_compress.policies.algorithms.supervised import SupervisedConfig
 from rl_compress.policies.algorithms.train_policy import train_policy
+from rl_compress.policies.algorithms.train_supervised import train_supervised
 from rl_compress.policies.registry import load_policy
 from rl_compress.training.curves import read_metrics
 from rl_compress.training.device import CPU, choose_device, mixed_precision

@@ -117,7 +117,8 @@ def bert_tagger_int8(data, run):
 
 def train_tagger(data, run):
     """A quick MiniLM tagger, on pairs that `bert_tagger` does not measure."""
-    from rl_compress.policies.algorithms.supervised import SupervisedConfig, train_supervised
+    from rl_compress.policies.algorithms.supervised import SupervisedConfig
+    from rl_compress.policies.algorithms.train_supervised import train_supervised
     from rl_compress.training.run import RunOptions
 
     pairs = Path(f"{run}.jsonl")

@@ -2,7 +2,14 @@
 # It expects that start in runs/birnn, and the evaluator in runs/slm.
 extends: cpu
 
-reinforce:
+reinforce:  # the poster's form, scaled
+  fluency: mean
+  length: rcr
+  kl_weight: 0.1
+  batch_size: 32
+  samples: 8
+  max_steps: 200
+  evaluate_every: 50
   init: runs/birnn
   slm: runs/slm
 

@@ -5,6 +5,8 @@ extends: cpu
 reinforce:
   fluency: mean
   length: rcr
+  batch_size: 32
+  samples: 8
   max_steps: 200
   weights: {slm: 1, lm: 1, ratio: 1}
   target_ratio: 0.5

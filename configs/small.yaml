@@ -2,6 +2,15 @@
 # It expects the two evaluators in runs/slm and runs/lm.
 extends: cpu
 
+reinforce:  # the poster's form, scaled
+  fluency: mean
+  length: rcr
+  kl_weight: 0.1
+  batch_size: 32
+  samples: 8
+  max_steps: 200
+  evaluate_every: 50
+
 experiment:
   seeds: [0]
   systems:

@@ -44,7 +44,7 @@ class BatchedCompressionEnv:
 
     def __init__(self, settings: ObjectiveSettings, evaluator: Evaluator | None, device: torch.device = CPU) -> None:
         self.objective = Objective(settings)
-        self._terms = build_terms(settings, evaluator, device)
+        self.terms = build_terms(settings, evaluator, device)
         self._settings, self._evaluator, self._device = settings, evaluator, device
         self._examples: Sequence[Example] = ()
         self._fixed_moments: Moments | None = None  # of the first compressions seen
@@ -69,7 +69,7 @@ class BatchedCompressionEnv:
             return torch.cat([scores.ratios, scores.seams, *scores.terms.values()], 1)
 
         ratios, seams, *terms = torch.stack(map_by_length(score, [len(mask) for mask in masks])).split(1, 1)
-        scores = Scores(dict(zip(self._terms, terms, strict=True)), ratios, seams, torch.zeros_like(ratios).bool())
+        scores = Scores(dict(zip(self.terms, terms, strict=True)), ratios, seams, torch.zeros_like(ratios).bool())
         return self._rewards(scores, self.objective.moments(scores, _in_one_process))
 
     def _rewards(self, scores: Scores, moments: Moments) -> Rewards:
@@ -88,7 +88,7 @@ class BatchedCompressionEnv:
         masks = masks & token_mask([example.sentence for example in self._examples], self._device)[:, None]
         targets = torch.where(self._asked > 0, self._asked, self._settings.target_ratio)
         episodes = Episodes(self._examples, masks, targets, self._evaluator)
-        terms = {label: self._term(label, episodes) for label in self._terms}
+        terms = {label: self._term(label, episodes) for label in self.terms}
         stacked = torch.stack(list(terms.values()))
         in_range = ((stacked >= 0) & (stacked <= 1 + 1e-4)).flatten(1).all(1).tolist()
         if not all(in_range):
@@ -98,7 +98,7 @@ class BatchedCompressionEnv:
         return Scores(terms, ratios, seams, (self._asked > 0)[:, None].expand_as(ratios))
 
     def _term(self, label: str, episodes: Episodes) -> Tensor:
-        values = torch.as_tensor(self._terms[label](episodes), dtype=torch.float32, device=self._device)
+        values = torch.as_tensor(self.terms[label](episodes), dtype=torch.float32, device=self._device)
         if values.shape != episodes.masks.shape[:2]:
             raise RlcError(f"the reward term {label} must return [sentences, samples], not {list(values.shape)}")
         return torch.where(episodes.ratios > 0, values, 0.0)

@@ -10,7 +10,7 @@ from torch import Tensor
 from rl_compress.data.corpus import Example
 from rl_compress.data.padding import token_mask
 from rl_compress.errors import RlcError
-from rl_compress.lm.evaluator import Evaluator, Fluency
+from rl_compress.lm.evaluator import Evaluator, Fluency, Reading
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Sentence
 
@@ -34,11 +34,15 @@ class Episodes:
         return self.masks.sum(-1) / token_mask(self.sentences, self.masks.device).sum(-1, keepdim=True)
 
     @cached_property
-    def fluency(self) -> Fluency:
+    def reading(self) -> Reading:
         """One pass of the evaluator, shared by the terms that need it."""
         if self.evaluator is None:
             raise RlcError("this reward needs an evaluator; combine it with slm")
-        return self.evaluator.fluency(self.sentences, self.masks)
+        return self.evaluator.read(self.sentences, self.masks)
+
+    @cached_property
+    def fluency(self) -> Fluency:
+        return self.reading.fluency()
 
     @cached_property
     def texts(self) -> list[list[str]]:

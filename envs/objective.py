@@ -27,7 +27,7 @@ class ObjectiveSettings(RewardSettings):
     standardize_fluency: bool = True  # scale them to unit variance within the batch
     length: Literal["price", "rcr"] = "price"  # hold the mean at the target, or pull each sentence to it by R_CR
     reference_price: float = 0.0  # where the price starts, and at which the objective is logged
-    price_step: PositiveFloat = 0.3  # how far a step moves the price, for each unit by which the mean ratio is off
+    price_step: PositiveFloat = 0.1  # how far a step moves the price, for each unit by which the mean ratio is off
 
     @model_validator(mode="before")
     @classmethod

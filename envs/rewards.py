@@ -6,14 +6,17 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from rl_compress.envs.episodes import RewardTerm
+from rl_compress.envs.judge_term import Acceptability
 from rl_compress.envs.mask_terms import reference_f1, structure
 from rl_compress.envs.paper_terms import CompressionRate, language_model, syntax_model
 from rl_compress.errors import RlcError
 from rl_compress.lm.evaluator import Evaluator
+from rl_compress.lm.judge import Judge
+from rl_compress.models.files import BUNDLED
 from rl_compress.plugins import is_plugin, load_plugin
 from rl_compress.training.config import Settings
 
-RATIO = "ratio"
+RATIO, JUDGE = "ratio", "judge"
 HF_PREFIX = "hf:"
 _PLAIN_TERMS: dict[str, RewardTerm] = {
     "slm": language_model,
@@ -22,12 +25,13 @@ _PLAIN_TERMS: dict[str, RewardTerm] = {
     "structure": structure,
     "f1": reference_f1,
 }
-_BUILT_IN = [*_PLAIN_TERMS, "meaning", RATIO]
+_BUILT_IN = [*_PLAIN_TERMS, "meaning", JUDGE, RATIO]
 _EVALUATOR_TERMS = {"slm", "lm", "syntax", "meaning"}
 
 
 class RewardSettings(Settings):
-    reward: str = "slm"  # terms joined by +; `slm` and `lm` bring `ratio` (R_CR) with them
+    reward: str = "slm"  # terms joined by +; `slm`, `lm` and `judge` bring `ratio` with them
+    reward_model: str = BUNDLED  # the judge's run
     weights: dict[str, NonNegativeFloat] = {}  # by term; 1 where not given
     target_ratio: float = Field(default=0.4, gt=0, lt=1)
     ratio_sharpness: PositiveFloat = 4.0
@@ -38,7 +42,7 @@ class RewardSettings(Settings):
         for name in names:
             if name not in _BUILT_IN and not is_plugin(name):
                 raise RlcError(f"unknown reward term {name!r}; use {', '.join(_BUILT_IN)}, hf:NAME or file.py:Name")
-        return list(dict.fromkeys(names + ([RATIO] if {"slm", "lm"} & set(names) else [])))
+        return list(dict.fromkeys(names + ([RATIO] if {"slm", "lm", JUDGE} & set(names) else [])))
 
     @property
     def needs_evaluator(self) -> bool:
@@ -72,6 +76,8 @@ def _build_term(name: str, settings: RewardSettings, evaluator: Evaluator | None
         _check_evaluator(name, evaluator)
     if name == RATIO:
         return CompressionRate(settings.ratio_sharpness)
+    if name == JUDGE:
+        return Acceptability(Judge.load(settings.reward_model, device))
     if name == "meaning":
         from rl_compress.envs.meaning import Meaning
 

@@ -1,4 +1,4 @@
-"""A trained language model as the judge of compressions."""
+"""A trained language model, as a reader of compressions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +26,33 @@ class Fluency:
     seams: Tensor  # how much less likely the kept tokens became than they were in the source, in nats
 
 
+@dataclass(frozen=True)
+class Reading:
+    """A confident policy draws the same sample again and again, so there is a row for each distinct compression."""
+
+    ids: TokenIds  # of the sources
+    in_source: TokenLogProbs  # [sentences, tokens]
+    rows: Tensor  # [sentences, samples]: each sample's row
+    owners: Tensor  # [rows]: each row's sentence
+    kept: Tensor  # [rows, tokens]
+    order: Tensor  # [rows, most kept]: the kept tokens' positions
+    present: Tensor  # [rows, most kept]: false after the last of them
+    in_output: TokenLogProbs  # [rows, most kept]
+
+    def lost(self, in_source: Tensor, in_output: Tensor) -> Tensor:
+        """By how much each kept token's log-probability fell: [rows, most kept]."""
+        return (in_source[self.owners].gather(1, self.order) - in_output) * self.present
+
+    def fluency(self) -> Fluency:
+        own, lengths = self.in_output, self.kept.sum(1)
+
+        def geometric_mean(values: Tensor) -> Tensor:
+            return ((values.sum(1) / lengths.clamp(min=1)).exp() * (lengths > 0))[self.rows]
+
+        seams = self.lost(self.in_source.words, own.words).relu().sum(1)[self.rows]
+        return Fluency(geometric_mean(own.words), geometric_mean(own.tags + own.deps), seams)
+
+
 def evaluator_header(model: SyntaxLM, parser: str) -> dict[str, Any]:
     settings, vocabulary = model.settings.model_dump(mode="json"), model.vocabulary.as_dict()
     return {"role": "evaluator", "network": settings, "vocabulary": vocabulary, "parser": parser}
@@ -49,43 +76,37 @@ class Evaluator:
         return device_of(self.model)
 
     @torch.no_grad()
-    def fluency(self, sentences: Sequence[Sentence], masks: Tensor) -> Fluency:
-        """Score every sample of every sentence in one pass. `masks` is [sentences, samples, tokens]."""
+    def read(self, sentences: Sequence[Sentence], masks: Tensor) -> Reading:
+        """Every sample of every sentence in one pass. `masks` is [sentences, samples, tokens]."""
         count, samples, _ = masks.shape
-        # A confident policy draws the same sample again and again; only the first of each is scored.
         same = (masks[:, :, None] == masks[:, None]).all(-1)  # [sentences, samples, samples]
         first = same.byte().argmax(-1) + samples * torch.arange(count, device=masks.device)[:, None]
-        distinct, copies = first.flatten().unique(return_inverse=True)
-        kept = masks.flatten(0, 1)[distinct]
-        log_probs = self._kept_log_probs(sentences, distinct // samples, kept)
-        lengths = kept.sum(1)
-
-        def geometric_mean(values: Tensor) -> Tensor:
-            mean = (values.sum(1) / lengths.clamp(min=1)).exp() * (lengths > 0)
-            return mean[copies].view(count, samples)
-
-        in_source = self.model(self.model.vocabulary.encode(sentences, masks.device)).words[distinct // samples]
+        distinct, rows = first.unique(return_inverse=True)
+        kept, owners = masks.flatten(0, 1)[distinct], distinct // samples
+        ids = self.model.vocabulary.encode(sentences, masks.device)
         order, present = _kept_first(kept)
-        seams = ((in_source.gather(1, order) - log_probs.words).relu() * present).sum(1)[copies].view(count, samples)
-        return Fluency(geometric_mean(log_probs.words), geometric_mean(log_probs.tags + log_probs.deps), seams)
+        in_output = self.model(_compacted(ids, owners, order, present))
+        return Reading(ids, self.model(ids), rows, owners, kept, order, present, in_output)
+
+    def fluency(self, sentences: Sequence[Sentence], masks: Tensor) -> Fluency:
+        return self.read(sentences, masks).fluency()
 
     @torch.no_grad()
     def token_log_probs(self, sentences: Sequence[Sentence], masks: Tensor) -> TokenLogProbs:
         """For one mask a sentence, [sentences, tokens]. The kept tokens' values come first in each row."""
-        return self._kept_log_probs(sentences, torch.arange(len(sentences), device=masks.device), masks)
-
-    def _kept_log_probs(self, sentences: Sequence[Sentence], owners: Tensor, kept: Tensor) -> TokenLogProbs:
-        """Row r is sentence owners[r] with its kept tokens moved to the front. They keep the source's tags."""
-        ids = self.model.vocabulary.encode(sentences, kept.device)
-        order, present = _kept_first(kept)
-
-        def compact(values: Tensor) -> Tensor:
-            return torch.where(present, values[owners].gather(1, order), PAD)
-
-        return self.model(TokenIds(compact(ids.words), compact(ids.tags), compact(ids.deps)))
+        ids, owners = (
+            self.model.vocabulary.encode(sentences, masks.device),
+            torch.arange(len(masks), device=masks.device),
+        )
+        return self.model(_compacted(ids, owners, *_kept_first(masks)))
 
 
 def _kept_first(kept: Tensor) -> tuple[Tensor, Tensor]:
-    """For masks, [rows, tokens]: the kept tokens' positions, and where those end. Each [rows, most kept]."""
     order = (~kept).byte().argsort(dim=1, stable=True)[:, : max(1, int(kept.sum(1).max()))]
     return order, kept.gather(1, order)
+
+
+def _compacted(ids: TokenIds, owners: Tensor, order: Tensor, present: Tensor) -> TokenIds:
+    """Kept tokens keep the tags and labels of the source's parse."""
+    columns = ids.words, ids.tags, ids.deps
+    return TokenIds(*(torch.where(present, column[owners].gather(1, order), PAD) for column in columns))

@@ -1,8 +1,13 @@
 """Loading from Hugging Face, quietly and with a one-line error."""
 
+from contextlib import suppress
 from typing import Any
 
 from rl_compress.errors import RlcError
+
+
+class ModelUnavailable(RlcError):
+    """Not on this machine, and not to be fetched."""
 
 
 def from_pretrained(kind: Any, name: str) -> Any:
@@ -11,7 +16,11 @@ def from_pretrained(kind: Any, name: str) -> Any:
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
+    with suppress(OSError, ValueError):  # a copy that is already here needs no network
+        return kind.from_pretrained(name, trust_remote_code=False, local_files_only=True)
     try:
         return kind.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
-        raise RlcError(f"cannot load {name} from Hugging Face or from disk: {str(error).splitlines()[0]}") from error
+        raise ModelUnavailable(
+            f"cannot load {name} from Hugging Face or from disk: {str(error).splitlines()[0]}"
+        ) from error

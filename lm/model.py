@@ -32,11 +32,12 @@ class LmSettings(Settings):
 
 @dataclass(frozen=True)
 class TokenLogProbs:
-    """Each [sentences, tokens], zero at padding. `tags` and `deps` are all zero without a syntax head."""
+    """The first three are [sentences, tokens], and zero at padding. Without a syntax head, only `words` is filled."""
 
     words: Tensor
     tags: Tensor
     deps: Tensor
+    contexts: Tensor  # [sentences, tokens, width]: what each token was predicted from
 
 
 class SyntaxLM(nn.Module):
@@ -101,7 +102,8 @@ class SyntaxLM(nn.Module):
 
     def forward(self, ids: TokenIds) -> TokenLogProbs:
         real = ids.present.flatten().nonzero()[:, 0]  # the output layers are the main cost, so padding skips them
-        hidden = nn.functional.gelu(self.mix(self.contexts(ids).flatten(0, 1).index_select(0, real)))
+        contexts = self.contexts(ids)
+        hidden = nn.functional.gelu(self.mix(contexts.flatten(0, 1).index_select(0, real)))
         classes = self.word_classes(ids).flatten()[real]
         zeros = torch.zeros(ids.words.numel(), device=real.device)
 
@@ -116,9 +118,10 @@ class SyntaxLM(nn.Module):
         # The output layer gives the chance of some unknown word. Take there to be as many of those as known ones.
         words = words - math.log(len(self.vocabulary.words)) * (ids.words == UNKNOWN)
         if not self.predicts_syntax:
-            return TokenLogProbs(words, zeros.view_as(words), zeros.view_as(words))
+            return TokenLogProbs(words, zeros.view_as(words), zeros.view_as(words), contexts)
         return TokenLogProbs(
             words,
             padded(-cross_entropy(self.tag_output(hidden), ids.tags.flatten()[real], reduction="none")),
             padded(-cross_entropy(self.dep_output(hidden), ids.deps.flatten()[real], reduction="none")),
+            contexts,
         )

@@ -1,9 +1,13 @@
 """Recurrent layers over padded batches."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
+
+from rl_compress.data.padding import pad
+from rl_compress.text.sentence import Sentence
 
 Cell = Literal["lstm", "gru", "rnn"]
 
@@ -35,6 +39,12 @@ def gather_tokens(features: Tensor, positions: Tensor) -> Tensor:
     sentences, tokens, _ = features.shape
     rows = positions + tokens * torch.arange(sentences, device=positions.device)[:, None]
     return features.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, tuple(positions.shape))
+
+
+def head_positions(sentences: Sequence[Sentence], device: torch.device) -> Tensor:
+    """[sentences, tokens]. A root is its own head."""
+    heads = pad([sentence.heads for sentence in sentences], device)
+    return torch.where(heads < 0, torch.arange(heads.shape[1], device=device), heads)
 
 
 def reverse_sentences(features: Tensor, lengths: Tensor) -> Tensor:

@@ -10,8 +10,10 @@ from torch import Tensor
 from rl_compress.data.batching import map_by_length
 from rl_compress.data.corpus import Example
 from rl_compress.data.padding import pad
-from rl_compress.decoding.chain_decoder import Steps, decode_chain
+from rl_compress.decoding.chain_decoder import decode_chain
 from rl_compress.decoding.request import Request
+from rl_compress.decoding.review import Decoded
+from rl_compress.decoding.steps import Steps
 from rl_compress.english.word_lists import WordLists, word_lists
 from rl_compress.errors import RlcError
 from rl_compress.policies.base import Policy
@@ -26,25 +28,25 @@ def threshold_masks(policy: Policy, sentences: Sequence[Sentence], ratios: Seque
     return _per_token(policy, policy.decide, sentences, ratios)
 
 
-def chain_steps(policy: BiRnnChain, sentences: Sequence[Sentence]) -> list[Steps]:
-    return _in_batches(policy, policy.steps, sentences, None)
-
-
-def chain_masks(policy: BiRnnChain, records: Sequence[Sentence], request: Request, lists: WordLists) -> list[Mask]:
-    """Each sentence of a record is scored by itself."""
+def chain_steps(policy: BiRnnChain, records: Sequence[Sentence]) -> list[list[Steps]]:
+    """For each sentence of each record."""
     parts = [[record.part(tokens) for tokens in record.tree_ranges()] for record in records]
-    steps, calibration = iter(chain_steps(policy, list(chain.from_iterable(parts)))), policy.calibration
-    return [
-        decode_chain(record, list(islice(steps, len(own))), request, lists, calibration)
-        for record, own in zip(records, parts, strict=True)
-    ]
+    steps = iter(_in_batches(policy, policy.steps, list(chain.from_iterable(parts)), None))
+    return [list(islice(steps, len(own))) for own in parts]
+
+
+def chain_decodings(
+    policy: BiRnnChain, records: Sequence[Sentence], request: Request, lists: WordLists
+) -> list[Decoded]:
+    pairs, calibration = zip(records, chain_steps(policy, records), strict=True), policy.calibration
+    return [decode_chain(record, steps, request, lists, calibration) for record, steps in pairs]
 
 
 def held_out_masks(policy: Policy, examples: Sequence[Example]) -> list[Mask]:
     """By the policy's own decoding: the chain decoder, or the threshold. An oracle is shown the first reference."""
     sentences = [example.sentence for example in examples]
     if isinstance(policy, BiRnnChain):
-        return chain_masks(policy, sentences, Request(), word_lists())
+        return [decoded.mask for decoded in chain_decodings(policy, sentences, Request(), word_lists())]
     if not policy.is_oracle:
         return threshold_masks(policy, sentences)
     if not all(example.references for example in examples):

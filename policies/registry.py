@@ -2,6 +2,7 @@
 
 import importlib
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +41,9 @@ POLICIES: dict[str, tuple[str, dict[str, Any]]] = {
     "wang-ilp": ("baselines.wang.WangBiLstm", {"ilp": True}),
     "slahan": ("baselines.slahan.SlahanTagger", {}),
 }
-# The second of each pair is the first with more parts, so it can start from the first's weights.
-_GROWS_INTO = {("birnn", "birnn-chain"), ("birnn", "bert-chain"), ("birnn-chain", "bert-chain")}
+CHAINS = ("birnn-chain", "bert-chain")
+# A chain is a BiRNN with more parts, and may gain or lose some, so it can start from any of these.
+_GROWS_INTO = set(product(("birnn", *CHAINS), CHAINS))
 
 
 @dataclass(frozen=True)
@@ -109,9 +111,8 @@ def starting_policy(
 ) -> NamedPolicy:
     """A saved policy, ready for more training on `corpus`. Asking for a plug-in by name is trusting it."""
     saved = find_model(run, "policy")[1]["policy"]
-    if (saved, asked) in _GROWS_INTO:
-        assert asked
-        return _grown_into(asked, load_policy(run), changes, corpus)
+    if (saved, asked or saved) in _GROWS_INTO:
+        return _grown_into(asked or saved, load_policy(run), changes, corpus)
     if asked and _implementation(asked) != _implementation(saved):
         raise RlcError(f"the policy is to be {asked}, but {run} holds a {saved} policy")
     preset = POLICIES[asked][1] if asked in POLICIES and asked != saved else {}
@@ -122,11 +123,13 @@ def starting_policy(
 
 def _grown_into(name: str, start: NamedPolicy, changes: dict[str, Any], corpus: Corpus) -> NamedPolicy:
     kind = policy_class(name)
-    settings = policy_settings(name, start.header()["network"] | {"reads_ratio": False} | changes)
+    warn_of_other_parser(start.parser, corpus.parser, "the starting policy")
+    inherited = {key: value for key, value in start.header()["network"].items() if key in kind.Settings.model_fields}
+    styles = list(dict.fromkeys([*inherited.get("styles", []), *changes.get("styles", [])]))
+    settings = policy_settings(name, inherited | changes | {"reads_ratio": False, "styles": styles})
     assets = kind.collect_assets(settings, corpus)
     assets["vocabulary"] = start.policy.vocabulary.extended_by(Vocabulary(**assets["vocabulary"])).as_dict()
     policy = kind(settings, assets)
-    policy.load_pretrained()
     load_grown(policy, policy.state_dict() | start.policy.state_dict())
     return replace(start, name=name, policy=policy, parser=corpus.parser)
 

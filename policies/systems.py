@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rl_compress.decoding.request import Request
+from rl_compress.decoding.review import Decoded, confidence_of
 from rl_compress.decoding.tree_decoder import decode_tree
 from rl_compress.english.word_lists import word_lists
 from rl_compress.errors import RlcError
 from rl_compress.policies.base import Policy
 from rl_compress.policies.networks.chain import BiRnnChain
-from rl_compress.policies.predict import chain_masks, keep_logits, threshold_masks
+from rl_compress.policies.predict import chain_decodings, chain_steps, keep_logits, threshold_masks
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask, Sentence
 
@@ -32,23 +33,47 @@ class PolicySystem:
     def needs_parse(self) -> bool:
         return self.decoder != "threshold" or self.policy.reads_parse
 
+    @property
+    def has_confidence(self) -> bool:
+        return self._is_chain and self.policy.settings.confidence
+
     def check(self, request: Request) -> None:
         if self.decoder == "threshold" and (request.has_limit or request.keep or request.ratio):
             raise RlcError("a ratio, a length limit and phrases to keep need the chain or the tree decoder")
+        if request.min_confidence and not self.has_confidence:
+            raise RlcError("this model has no confidence; training with --reward slm+judge gives a chain policy one")
+        if (request.min_confidence or request.alternatives) and self.decoder != "chain":
+            raise RlcError("a lowest confidence and alternatives need a chain policy and the chain decoder")
+        self._styled(request)
+
+    def _styled(self, request: Request) -> Policy:
+        if isinstance(self.policy, BiRnnChain):
+            return self.policy.in_style(request.style)
+        if request.style:
+            raise RlcError(f"this model has no style {request.style}: it has no styles")
+        return self.policy
 
     def __call__(self, sentences: Sequence[Sentence], request: Request) -> list[Mask]:
+        return [decoded.mask for decoded in self.decode(sentences, request)]
+
+    def decode(self, sentences: Sequence[Sentence], request: Request) -> list[Decoded]:
         self.check(request)
         ratios = {index: self._ratio(sentence, request) for index, sentence in enumerate(sentences) if len(sentence)}
         todo = [index for index, ratio in ratios.items() if ratio < 1]
-        records = [sentences[index] for index in todo]
-        if isinstance(self.policy, BiRnnChain) and self.decoder == "chain":
-            masks = chain_masks(self.policy, records, request, self._lists)
+        policy, records = self._styled(request), [sentences[index] for index in todo]
+        if isinstance(policy, BiRnnChain) and self.decoder == "chain":
+            results = chain_decodings(policy, records, request, self._lists)
         else:
-            masks = self._by_token(records, [ratios[index] for index in todo], request)
-        found = dict(zip(todo, masks, strict=True))
-        return [found.get(index, [True] * len(sentence)) for index, sentence in enumerate(sentences)]
+            masks = self._by_token(policy, records, [ratios[index] for index in todo], request)
+            results = list(map(Decoded, masks))
+            if isinstance(policy, BiRnnChain) and self.has_confidence:
+                results = list(map(Decoded, masks, map(confidence_of, records, chain_steps(policy, records), masks)))
+        found, when_whole = dict(zip(todo, results, strict=True)), 1.0 if self.has_confidence else None
+        return [found.get(index) or Decoded([True] * len(each), when_whole) for index, each in enumerate(sentences)]
 
-    def _by_token(self, records: Sequence[Sentence], ratios: Sequence[float], request: Request) -> list[Mask]:
+    def _by_token(
+        self, policy: Policy, records: Sequence[Sentence], ratios: Sequence[float], request: Request
+    ) -> list[Mask]:
         split = request.split or self._is_chain  # a chain's memory is quadratic in its length
         parts = [
             (index, record.part(tokens))
@@ -56,14 +81,14 @@ class PolicySystem:
             for tokens in (record.tree_ranges() if split else [range(len(record))])
         ]
         score = threshold_masks if self.decoder == "threshold" else keep_logits
-        rows = score(self.policy, [part for _, part in parts], [ratios[index] for index, _ in parts])
+        rows = score(policy, [part for _, part in parts], [ratios[index] for index, _ in parts])
         joined: list[list] = [[] for _ in records]
         for (index, _), row in zip(parts, rows, strict=True):
             joined[index] += row
         if self.decoder == "threshold":
             return list(joined)
         return [
-            decode_tree(record, [logit - self.policy.cutoff for logit in row], request, self._lists)
+            decode_tree(record, [logit - policy.cutoff for logit in row], request, self._lists)
             for record, row in zip(records, joined, strict=True)
         ]
 

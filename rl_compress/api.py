@@ -1,6 +1,7 @@
 """The public Python interface: text in, shorter text out."""
 
 from collections.abc import Iterable, Iterator, Sequence, Sized
+from dataclasses import replace
 from pathlib import Path
 from typing import overload
 
@@ -8,6 +9,7 @@ from rl_compress.compression import Compression, Status, left_whole
 from rl_compress.data.records import MAX_RECORD_CHARS
 from rl_compress.data.streaming import available_batches, chunks
 from rl_compress.decoding.request import Request
+from rl_compress.decoding.review import Decoded
 from rl_compress.english.language import is_code, is_english
 from rl_compress.errors import RlcError
 from rl_compress.models.files import BUNDLED, warn_of_other_parser
@@ -35,7 +37,7 @@ def load(
     int8: bool = False,
     trust_code: bool = False,
 ) -> "Compressor":
-    """Open `bundled`, `bundled-student` or a run's folder.
+    """Open `bundled`, `bundled-large`, `bundled-student` or a run's folder.
 
     `decoder` is by default `chain` for a chain policy, and `tree` for any other.
     `guards` is a YAML file of additions to the rules' word lists. `int8` speeds up a BERT tagger on a CPU.
@@ -70,6 +72,9 @@ class Compressor:
         max_chars: int | None = ...,
         keep: str | Iterable[str] = ...,
         split: bool = ...,
+        style: str | None = ...,
+        min_confidence: float | None = ...,
+        alternatives: int = ...,
     ) -> Compression: ...
 
     @overload
@@ -82,6 +87,9 @@ class Compressor:
         max_chars: int | None = ...,
         keep: str | Iterable[str] = ...,
         split: bool = ...,
+        style: str | None = ...,
+        min_confidence: float | None = ...,
+        alternatives: int = ...,
         batch_size: int | None = ...,
     ) -> Iterator[Compression]: ...
 
@@ -94,6 +102,9 @@ class Compressor:
         max_chars: int | None = None,
         keep: str | Iterable[str] = (),
         split: bool = True,
+        style: str | None = None,
+        min_confidence: float | None = None,
+        alternatives: int = 0,
         batch_size: int | None = None,
     ) -> Compression | Iterator[Compression]:
         """Compress one text, or each of an iterable's lazily and in order.
@@ -101,7 +112,8 @@ class Compressor:
         An iterable of unknown length is read in a background thread, so that each answer comes without waiting for
         more input. Give `batch_size` to read it in this thread instead, as a database cursor may require.
         """
-        request = Request(ratio, max_words, max_chars, (keep,) if isinstance(keep, str) else tuple(keep), split)
+        phrases = (keep,) if isinstance(keep, str) else tuple(keep)
+        request = Request(ratio, max_words, max_chars, phrases, split, style, min_confidence, alternatives)
         self._system.check(request)
         if isinstance(text, str):
             return self._batch([text], request)[0]
@@ -122,8 +134,8 @@ class Compressor:
         if len(texts) <= 1 or sum(map(len, texts)) <= _PARSED_AT_ONCE_CHARS:
             try:
                 sentences = self._parser.parse(texts)
-                masks = self._system(sentences, request)
-                return [_result(sentence, mask, request) for sentence, mask in zip(sentences, masks, strict=True)]
+                pairs = zip(sentences, self._system.decode(sentences, request), strict=True)
+                return [_reviewed(sentence, decoded, request) for sentence, decoded in pairs]
             except Exception as error:
                 if len(texts) == 1:
                     return [left_whole(texts[0], "error", f"{type(error).__name__}: {error}")]
@@ -139,6 +151,11 @@ def _without_compressing(text: object) -> Compression | None:
     if not text.strip():
         return left_whole(text, "unchanged")
     return left_whole(text, "unsupported") if is_code(text) or not is_english(text) else None
+
+
+def _reviewed(sentence: Sentence, decoded: Decoded, request: Request) -> Compression:
+    alternatives = tuple(_reviewed(sentence, other, request) for other in decoded.alternatives)
+    return replace(_result(sentence, decoded.mask, request), confidence=decoded.confidence, alternatives=alternatives)
 
 
 def _result(sentence: Sentence, mask: Mask, request: Request) -> Compression:

@@ -14,6 +14,8 @@ class Compression:
     ratio: float  # kept over source tokens
     status: Status
     error: str | None = None  # the cause, where the status is "error"
+    confidence: float | None = None  # the chance that a reader accepts it; None for a model that does not know
+    alternatives: tuple["Compression", ...] = ()  # the runners-up that were asked for
 
     def __str__(self) -> str:
         return self.text

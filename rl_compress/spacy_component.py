@@ -17,6 +17,9 @@ _DEFAULTS: dict[str, Any] = {
     "max_chars": None,
     "keep": [],
     "split": True,
+    "style": None,
+    "min_confidence": None,
+    "alternatives": 0,
 }
 # Stored as plain values, so that documents can still be serialised.
 _KEY = "rl_compress"
@@ -44,7 +47,13 @@ class CompressionComponent:
 
 def _compression_of(doc: Doc) -> rl_compress.Compression | None:
     stored = doc.user_data.get(_KEY)
-    return rl_compress.Compression(**stored | {"spans": list(map(tuple, stored["spans"]))}) if stored else None
+    return _restored(stored) if stored else None
+
+
+def _restored(stored: dict[str, Any]) -> rl_compress.Compression:
+    others = tuple(map(_restored, stored.get("alternatives", ())))
+    values: dict[str, Any] = stored | {"spans": list(map(tuple, stored["spans"])), "alternatives": others}
+    return rl_compress.Compression(**values)
 
 
 @Language.factory("rl_compress", default_config=_DEFAULTS)
@@ -57,7 +66,11 @@ def make_component(
     max_chars: int | None,
     keep: list[str],
     split: bool,
+    style: str | None = None,
+    min_confidence: float | None = None,
+    alternatives: int = 0,
 ) -> CompressionComponent:
+    length = {"ratio": ratio, "max_words": max_words, "max_chars": max_chars, "keep": keep, "split": split}
     return CompressionComponent(
-        model, {"ratio": ratio, "max_words": max_words, "max_chars": max_chars, "keep": keep, "split": split}
+        model, length | {"style": style, "min_confidence": min_confidence, "alternatives": alternatives}
     )

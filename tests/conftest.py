@@ -69,3 +69,32 @@ def toy_policy(toy):
     out = toy.parent / "policy"
     support.rlc("train-supervised", "--config", "demo", "--data", toy, "--out", out, "--set", "max_steps=30")
     return out
+
+
+@pytest.fixture(scope="session")
+def toy_judge(toy):
+    data, out = support.write_rows(toy.parent / "judged.jsonl", support.toy_judgements(150)), toy.parent / "judge"
+    small = support.settings(network__encoder="''", network__source_size=8, network__mask_size=8, learning_rate=0.01)
+    support.rlc("train-judge", "--data", data, "--out", out, *small, *support.settings(epochs=8))
+    return out
+
+
+@pytest.fixture(scope="session")
+def styled_policy(toy):
+    """A chain with the styles tight and light."""
+    data, out = support.write_rows(toy.parent / "styles.jsonl", support.toy_sentences(100)), toy.parent / "styled"
+    styles = "--policy", "birnn-chain", "--reference-field", "tight", "--reference-field", "light"
+    support.rlc("train-supervised", "--config", "demo", "--data", data, "--out", out, *styles, "--set", "max_steps=30")
+    return out
+
+
+@pytest.fixture(scope="session")
+def confident_policy(toy, styled_policy, toy_judge):
+    """`styled_policy` after RL against `toy_judge`. Its entropy bonus makes it try bad outputs too."""
+    models, out = ("--init", styled_policy, "--reward-model", toy_judge), toy.parent / "confident"
+    values = support.settings(
+        max_steps=40, evaluate_every=40, learning_rate=0.005, entropy_weight=0.5, select_by="last"
+    )
+    data = toy.parent / "styles.jsonl"
+    support.rlc("train-policy", "--config", "demo", "--reward", "judge", "--data", data, "--out", out, *models, *values)
+    return out

@@ -79,3 +79,31 @@ def settings(**values):
 
 def run_info(folder):
     return json.loads((folder / "run.json").read_text())
+
+
+def write_rows(path, rows):
+    Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return Path(path)
+
+
+def toy_sentences(count, seed=0):
+    """Real text with two styles: `light` drops the opening, and `tight` the time too."""
+    rng = random.Random(seed)
+    for _ in range(count):
+        opening, time = rng.choice(["Well,", "Anyway,", "So,"]), rng.choice(["today", "yesterday", "last week"])
+        subject, verb = rng.choice(["mayor", "judge", "coach", "nurse"]), rng.choice(["closed", "sold", "painted"])
+        thing = rng.choice(["bridge", "school", "shop", "house", "hall"])
+        core = f"the {subject} {verb} the {thing}"
+        yield {"text": f"{opening} {core} {time}.", "tight": f"{core}.", "light": f"{core} {time}."}
+
+
+def toy_judgements(count, seed=0):
+    """An output is acceptable if it has all of the tight version's words."""
+    rng = random.Random(seed)
+    for row in toy_sentences(count, seed):
+        words = row["tight"].split()
+        cut = " ".join(word for number, word in enumerate(words) if number != rng.randrange(5) and rng.random() < 0.8)
+        for output in {row["tight"], row["light"], cut or "the"}:
+            is_whole = output in (row["tight"], row["light"])
+            marks = {"grammatical": is_whole, "faithful": True, "informative": is_whole}
+            yield {"text": row["text"], "compression": output} | marks

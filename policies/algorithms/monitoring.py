@@ -1,15 +1,10 @@
-"""What both policy trainers do with held-out sentences."""
+"""What both policy trainers say about held-out compressions."""
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from statistics import fmean
 
 from rl_compress.data.corpus import Example
-from rl_compress.decoding.chain_decoder import calibrate
-from rl_compress.english.word_lists import word_lists
-from rl_compress.policies.base import Policy
-from rl_compress.policies.networks.chain import BiRnnChain
-from rl_compress.policies.predict import chain_steps
 from rl_compress.text.overlap import position_overlap
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask
@@ -19,6 +14,7 @@ SAMPLES_SHOWN, CHANGES_SHOWN = 8, 3
 _COMPARED = {
     "eval/objective": "objective",
     "eval/rewards/seams/mean": "seams (nats; fewer is better)",
+    "eval/rewards/judge/mean": "judge",
     "eval/rewards/slm/mean": "R_SLM",
     "eval/ratio": "ratio",
     "eval/intact": "intact trees",
@@ -42,13 +38,6 @@ def held_out_summary(examples: Sequence[Example], masks: Sequence[Mask]) -> dict
     summary["eval/intact"] = fmean(tree_faults(example.sentence, mask).intact for example, mask in pairs)
     shown = [f"{e.sentence.text}\n-> {rebuild(e.sentence, mask).text}" for e, mask in pairs[:SAMPLES_SHOWN]]
     return summary | {"eval/samples": "\n\n".join(shown)}
-
-
-def calibrate_on(policy: Policy, examples: Sequence[Example]) -> None:
-    """Store with a chain policy what gives each ratio on these sentences."""
-    if isinstance(policy, BiRnnChain):
-        sentences = [each.sentence.part(tokens) for each in examples for tokens in each.sentence.tree_ranges()]
-        policy.set_calibration(calibrate(sentences, chain_steps(policy, sentences), word_lists()))
 
 
 def before_and_after(examples: Sequence[Example], before: HeldOut, after: HeldOut) -> str:

@@ -14,10 +14,9 @@ from rl_compress.envs.batched import BatchedCompressionEnv, Rewards
 from rl_compress.envs.objective import ObjectiveSettings
 from rl_compress.envs.rewards import HF_PREFIX
 from rl_compress.plugins import is_plugin
-from rl_compress.policies.algorithms.monitoring import before_and_after, calibrate_on, held_out_summary
+from rl_compress.policies.algorithms.monitoring import before_and_after, held_out_summary
 from rl_compress.policies.base import Policy
 from rl_compress.policies.distributions.base import MaskDistribution
-from rl_compress.policies.networks.chain import BiRnnChain
 from rl_compress.policies.predict import held_out_masks
 from rl_compress.policies.registry import NamedPolicy
 from rl_compress.text.sentence import Mask
@@ -35,6 +34,7 @@ class ReinforceConfig(ObjectiveSettings, TrainingConfig):
     policy: str | None = None  # by default that of `init`, else of the `supervised` section, else birnn-chain
     network: dict[str, Any] = {}  # changes to the starting policy's settings
     slm: str | None = None  # the evaluator's run
+    style: str | None = None  # the one that is trained, by default the first; the others are held as they were
     samples: PositiveInt = 8  # for each sentence
     baseline: Literal["leave-one-out", "self-critical", "none"] = "leave-one-out"
     entropy_weight: NonNegativeFloat = 0.001
@@ -90,23 +90,32 @@ class Reinforce(Task):
                 module.train(mode)  # cuDNN has no backward pass otherwise
         return self
 
+    def acting(self, policy: Policy) -> Policy:
+        """The part of a policy that RL trains."""
+        return policy
+
     def collect(self, step: Step) -> Collected:
         config, sentences = self.config, [example.sentence for example in step.examples]
         draws = sentence_noise(len(sentences), 2, self.model.device)
-        share = 0 if isinstance(self.model, BiRnnChain) else config.ratio_share
         lowest, highest = ASKED_RATIOS
-        ratios = (lowest + draws[:, 0] * (highest - lowest)) * (draws[:, 1] < share)
+        ratios = (lowest + draws[:, 0] * (highest - lowest)) * (draws[:, 1] < config.ratio_share)
 
-        distribution = self.model.distribution(sentences, ratios)
+        distribution = self.acting(self.model).distribution(sentences, ratios)
         masks = distribution.sample(config.samples)
         scored = torch.cat([masks, distribution.mode()], 1) if config.baseline == "self-critical" else masks
         self.env.reset(step.examples, ratios)
         return Collected(
-            distribution, self.start.distribution(sentences, ratios), masks, self.env.step(scored, step.total)
+            distribution,
+            self.acting(self.start).distribution(sentences, ratios),
+            masks,
+            self.env.step(scored, step.total),
         )
 
     def forward(self, step: Step) -> Loss:
-        config, episodes = self.config, self.collect(step)
+        return self.loss(self.collect(step))
+
+    def loss(self, episodes: Collected) -> Loss:
+        config = self.config
         distribution, masks, rewards = episodes.distribution, episodes.masks, episodes.rewards
         advantages = advantages_of(rewards.objective, config.baseline)  # this and the next three: [sentences, samples]
         log_probs = distribution.log_prob(masks)
@@ -131,7 +140,7 @@ class Reinforce(Task):
 
     @torch.no_grad()
     def _held_out(self, policy: Policy) -> tuple[list[Mask], dict[str, float | str]]:
-        masks = held_out_masks(policy, self.dev)
+        masks = held_out_masks(self.acting(policy), self.dev)
         rewards = self.env.held_out(self.dev, masks)
         curves = {"eval/objective": rewards.on_fixed_scale, "eval/reward": rewards.total}
         curves |= {f"eval/rewards/{label}/mean": values for label, values in rewards.terms.items()}
@@ -141,9 +150,6 @@ class Reinforce(Task):
         _, summary = self._held_out(self.model)
         chosen_by = {"reward": summary["eval/objective"], "f1": summary.get("eval/f1", 0), "last": 0}
         return float(chosen_by[self.config.select_by]), summary
-
-    def finish(self) -> None:
-        calibrate_on(self.model, self.dev)
 
     def closing_words(self) -> str:
         return before_and_after(self.dev, self._before, self._held_out(self.model))

@@ -8,13 +8,18 @@ import torch
 from rl_compress.console import notice
 from rl_compress.data.corpus import Corpus
 from rl_compress.envs.batched import BatchedCompressionEnv
-from rl_compress.envs.rewards import HF_PREFIX
+from rl_compress.envs.judge_term import Acceptability
+from rl_compress.envs.rewards import HF_PREFIX, JUDGE
 from rl_compress.errors import RlcError
 from rl_compress.lm.evaluator import Evaluator
-from rl_compress.models.files import BUNDLED, MODEL_FILE, read_header, warn_of_other_parser
+from rl_compress.models.files import BUNDLED, MODEL_FILE, find_model, read_header, warn_of_other_parser
+from rl_compress.policies.algorithms.chain_reinforce import ChainReinforce
 from rl_compress.policies.algorithms.reinforce import Reinforce, ReinforceConfig
-from rl_compress.policies.algorithms.supervised import SupervisedConfig, train_supervised
+from rl_compress.policies.algorithms.supervised import SupervisedConfig
+from rl_compress.policies.algorithms.train_supervised import train_supervised
+from rl_compress.policies.networks.chain import BiRnnChain
 from rl_compress.policies.registry import (
+    CHAINS,
     DEFAULT_CHAIN,
     NamedPolicy,
     new_policy,
@@ -63,10 +68,16 @@ def train_policy(config: ReinforceConfig, options: RunOptions, supervised: dict[
 
     judges = [name for name in config.term_names if name.startswith(HF_PREFIX) or name in ("structure", "meaning")]
     judges += [evaluator.fingerprint] if evaluator else []
-    named = replace(named, judges=sorted({*named.judges, *judges}))
     inputs = {"dev data": dev.fingerprint, "starting policy": named.fingerprint}
+    if isinstance(term := env.terms.get(JUDGE), Acceptability):
+        inputs["judge"] = term.judge.fingerprint
+        judges.append(term.judge.fingerprint)
+    named = replace(named, judges=sorted({*named.judges, *judges}))
     inputs["evaluator"] = evaluator.fingerprint if evaluator else ""
-    train(Reinforce(named, env, dev, config), corpus, config, options, processes, inputs)
+    if config.style and not isinstance(named.policy, BiRnnChain):
+        raise RlcError(f"this model has no style {config.style}: it has no styles")
+    kind = ChainReinforce if isinstance(named.policy, BiRnnChain) else Reinforce
+    train(kind(named, env, dev, config), corpus, config, options, processes, inputs)
 
 
 def _default_evaluator(config: ReinforceConfig) -> str:
@@ -105,15 +116,21 @@ def _train_warm_start(
     train_supervised(warm_start, replace(options, out=folder))
 
 
+def _network(config: ReinforceConfig, policy: str | None) -> dict[str, Any]:
+    """With a judge at hand, a chain policy learns a confidence too."""
+    return config.network | ({"confidence": True} if policy in CHAINS and JUDGE in config.term_names else {})
+
+
 def _starting_point(config: ReinforceConfig, corpus: Corpus, options: RunOptions) -> NamedPolicy:
     torch.manual_seed(config.seed)
     if config.init == RANDOM_WEIGHTS:
         notice("Warm start: none, random weights")
-        named = new_policy(config.policy or DEFAULT_CHAIN, config.network, corpus)
+        named = new_policy(config.policy or DEFAULT_CHAIN, _network(config, config.policy), corpus)
     else:
         run = config.init or options.out / WARM_START
         notice(f"Warm start: {run}")
-        named = starting_policy(run, config.policy, config.network, corpus, options.trust_code or not config.init)
+        network = _network(config, config.policy or find_model(run, "policy")[1]["policy"])
+        named = starting_policy(run, config.policy, network, corpus, options.trust_code or not config.init)
     if not named.policy.can_sample or named.policy.is_oracle:
         raise RlcError(f"REINFORCE cannot train {named.name}: it does not sample its own keep-or-delete decisions")
     return named

@@ -33,8 +33,14 @@ class Places:
         kept = masks.gather(2, self.tokens[:, None].expand(-1, masks.shape[1], -1))
         return (kept & self.is_word[:, None]) | (self.numbers == self.ends)[:, None]
 
+    def along(self, values: Tensor, masks: Tensor) -> Tensor:
+        """The sum of `values`, [sentences, from place, to place], over each mask's steps; 0 for a mask with no word."""
+        visited = self.visited(masks)
+        previous = (visited * self.numbers).cummax(2).values.roll(1, 2)
+        return torch.where(visited & (visited.sum(2, keepdim=True) > 1), values.gather(1, previous), 0.0).sum(2)
+
     def masks(self, visited: Tensor) -> Tensor:
-        """The other way, with the punctuation that the kept words need."""
+        """The reverse of `visited`, with the punctuation that the kept words need."""
         masks = np.zeros((*visited.shape[:2], max(map(len, self.sentences))), dtype=bool)
         for rows, paths, words, punctuator in zip(
             masks, visited.cpu().numpy(), self.words, self.punctuators, strict=True
@@ -108,10 +114,7 @@ class Chain:
 
     def log_prob(self, masks: Tensor) -> Tensor:
         """Of the masks' words. A mask with none is impossible, and counts as 0 so that it teaches nothing."""
-        visited = self.places.visited(masks)
-        previous = (visited * self.places.numbers).cummax(2).values.roll(1, 2)
-        steps = self._log_previous.gather(2, previous.transpose(1, 2)).transpose(1, 2)
-        return torch.where(visited & (visited.sum(2, keepdim=True) > 1), steps, 0.0).sum(2)
+        return self.places.along(self._log_previous.transpose(1, 2), masks)
 
     def entropy(self, samples: Tensor) -> Tensor:
         return self._expected(-self._log_previous, samples)

@@ -1,20 +1,20 @@
 """Policies that score each step from one kept word to the next."""
 
+import copy
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from rl_compress.data.padding import pad
 from rl_compress.decoding.calibration import Calibration
-from rl_compress.decoding.chain_decoder import Steps
-from rl_compress.english.articles import article_for
-from rl_compress.lm.recurrent import gather_tokens
+from rl_compress.decoding.steps import Steps
+from rl_compress.errors import RlcError
 from rl_compress.policies.distributions.chain import Chain, Places
 from rl_compress.policies.networks.birnn import BiRnn, BiRnnSettings
-from rl_compress.text.sentence import NO_HEAD, Sentence
+from rl_compress.policies.networks.gaps import GapScorer, RiskScorer, article_clashes
+from rl_compress.text.sentence import Sentence
 
 # What "an man" costs, in nats. The network reads words and not their sounds, so it could not learn this.
 _WRONG_ARTICLE = 6.0
@@ -22,77 +22,34 @@ _WRONG_ARTICLE = 6.0
 
 class ChainSettings(BiRnnSettings):
     gap_size: PositiveInt = 48  # of the network that scores a gap
+    styles: list[str] = []  # the first is the default
+    confidence: bool = False  # also predict the judge's verdict; RL with the term `judge` turns this on
 
 
-class GapScorer(nn.Module):
-    """What it costs or gains to delete all the words between two places. A new one gives 0 for every gap."""
+class Style(nn.Module):
+    """How one style reads the states that all share, and its lengths. The first style reads them as they are."""
 
-    def __init__(self, width: int, size: int, reads_arcs: bool) -> None:
+    calibration: Tensor  # the pull, then the biases
+
+    def __init__(self, width: int, is_first: bool) -> None:
         super().__init__()
-        self.ends = nn.Parameter(0.1 * torch.randn(2, width))
-        self.opening, self.closing = nn.Linear(2 * width, 2 * size), nn.Linear(2 * width, 2 * size)
-        self.output = nn.Linear(size, 1)
-        self.join = nn.Parameter(torch.zeros(size))
-        nn.init.zeros_(self.output.weight)
-        nn.init.zeros_(self.output.bias)
-        self.arcs = None
-        if reads_arcs:
-            costs = nn.Linear(size, 2, bias=False)
-            nn.init.zeros_(costs.weight)
-            self.arcs = nn.Sequential(nn.Linear(2 * width, size), nn.ReLU(), costs)
+        self.register_buffer("calibration", torch.tensor([Calibration.pull, *Calibration.biases]))
+        self.change = None
+        if not is_first:
+            last = nn.Linear(width // 2, width)
+            nn.init.zeros_(last.weight)
+            self.change = nn.Sequential(nn.Linear(width, width // 2), nn.GELU(), last)
 
-    def forward(self, states: Tensor, places: Places) -> Tensor:
-        """From [sentences, tokens, width] to [sentences, from place, to place]."""
-        ends = self.ends[(places.numbers > 0).long()].to(states.dtype)
-        states = torch.where(places.is_word[..., None], gather_tokens(states, places.tokens), ends)
-        # Each side of a gap is the word that stays, with its neighbour that goes.
-        before, left = self.opening(torch.cat([states, states.roll(-1, 1)], -1)).chunk(2, -1)
-        after, right = self.closing(torch.cat([states, states.roll(1, 1)], -1)).chunk(2, -1)
-        scores = self.output((before[:, :, None] + after[:, None]).relu_())[..., 0]
-        scores = scores + (left * self.join) @ right.transpose(1, 2)
-        if self.arcs:
-            heads = _head_places(places)
-            scores = scores + _cut_arcs(self.arcs(torch.cat([states, gather_tokens(states, heads)], -1)).float(), heads)
-        return scores.triu(2)
+    def forward(self, states: Tensor) -> Tensor:
+        return states if self.change is None else states + self.change(states)
 
 
-def _head_places(places: Places) -> Tensor:
-    """[sentences, places]: the nearest word above each. A root is its own head, and so is the start."""
-    rows = []
-    for sentence, words in zip(places.sentences, places.words, strict=True):
-        place = {token: number for number, token in enumerate(words, 1)}
-        row = [0]
-        for token in words:
-            head = sentence.heads[token]
-            while head != NO_HEAD and head not in place:
-                head = sentence.heads[head]
-            row.append(place.get(head, place[token]))
-        rows.append([*row, 0])
-    return torch.where(places.is_word, pad(rows, places.tokens.device), places.numbers)
+class StyledChain(Chain):
+    """It remembers the states that it was made from, so that other styles and the risks need no second encoding."""
 
-
-def _cut_arcs(costs: Tensor, heads: Tensor) -> Tensor:
-    """For each gap, the sum over the arcs with one end in it.
-
-    `costs` is [sentences, places, 2]: for deleting a word without its head, and its head without the word.
-    """
-    sentences, size = heads.shape
-    own = torch.arange(size, device=heads.device).expand_as(heads)
-    # An end counts wherever it lies in the gap, and both are taken off again where the whole arc does.
-    firsts = torch.cat([own, heads, torch.minimum(own, heads)], 1)
-    lasts = torch.cat([own, heads, torch.maximum(own, heads)], 1)
-    values = torch.cat([costs[..., 0], costs[..., 1], -costs.sum(-1)], 1)
-    spans = costs.new_zeros(sentences, size * size).scatter_add(1, firsts * size + lasts, values).view(-1, size, size)
-    within = spans.flip(1).cumsum(1).flip(1).cumsum(2)  # [sentences, first place deleted, last place deleted]
-    return within.roll((-1, 1), (1, 2))
-
-
-def _article_clashes(places: Places) -> Tensor:
-    """[sentences, from place, to place]: true for a gap between "a" or "an" and a word that takes the other."""
-    signs, rows = {"a": 1, "an": -1}, list(zip(places.sentences, places.words, strict=True))
-    given = pad([[0, *(signs.get(s.words[i], 0) for i in words), 0] for s, words in rows], places.tokens.device)
-    wanted = pad([[0, *(signs[article_for(s.tokens[i])] for i in words), 0] for s, words in rows], given.device)
-    return (given[:, :, None] * wanted[:, None] < 0).triu(2)
+    def __init__(self, scores: Tensor, places: Places, states: Tensor) -> None:
+        super().__init__(scores, places)
+        self.states = states
 
 
 class BiRnnChain(BiRnn):
@@ -100,33 +57,64 @@ class BiRnnChain(BiRnn):
 
     Settings = ChainSettings
     training_defaults: ClassVar[dict[str, dict[str, Any]]] = {
-        "supervised": {"learning_rate": 3e-3, "weight_decay": 0.05},
+        "supervised": {"epochs": 4, "weight_decay": 0.05},
+        "reinforce": {"learning_rate": 2e-4},
     }
-    stored_calibration: Tensor  # the pull, then the biases
+    risk_curve: Tensor  # see `Steps`
 
     def __init__(self, settings: ChainSettings, assets: dict[str, Any]) -> None:
         super().__init__(settings, assets)
-        self.gaps = GapScorer(2 * settings.hidden_size, settings.gap_size, settings.head_states)
-        self.register_buffer("stored_calibration", torch.tensor([Calibration.pull, *Calibration.biases]))
+        width = 2 * settings.hidden_size
+        self.gaps = GapScorer(width, settings.gap_size, settings.head_states)
+        self.styles = nn.ModuleList(Style(width, number == 0) for number in range(max(1, len(settings.styles))))
+        self._style_number = 0
+        self.risks = RiskScorer(width, settings.gap_size, settings.head_states) if settings.confidence else None
+        self.register_buffer("risk_curve", torch.ones(2))
+
+    def in_style(self, name: str | None) -> Self:
+        """This policy, with the same weights, in one of its styles."""
+        if name is None:
+            return self
+        if name not in self.settings.styles:
+            known = f"its styles are {', '.join(self.settings.styles)}" if self.settings.styles else "it has no styles"
+            raise RlcError(f"this model has no style {name}: {known}")
+        styled = copy.copy(self)
+        styled._style_number = self.settings.styles.index(name)
+        return styled
+
+    @property
+    def _style(self) -> Any:
+        return self.styles[self._style_number]
 
     @property
     def calibration(self) -> Calibration:
-        pull, *biases = self.stored_calibration.tolist()
+        pull, *biases = self._style.calibration.tolist()
         return Calibration(biases, pull)
 
     def set_calibration(self, calibration: Calibration) -> None:
-        self.stored_calibration.copy_(torch.tensor([calibration.pull, *calibration.biases]))
+        self._style.calibration.copy_(torch.tensor([calibration.pull, *calibration.biases]))
 
-    def distribution(self, sentences: Sequence[Sentence], ratios: Tensor) -> Chain:
+    def distribution(self, sentences: Sequence[Sentence], ratios: Tensor) -> StyledChain:
         """`ratios` make no difference: the decoder's bias sets the length."""
-        states, places = self.states(sentences, torch.zeros_like(ratios)), Places(sentences, self.device)
-        keep = self.output(states)[..., 0].gather(1, places.tokens) * places.is_word
-        return Chain(keep[:, None] + self.gaps(states, places) - _WRONG_ARTICLE * _article_clashes(places), places)
+        return self.chain(self.states(sentences, torch.zeros_like(ratios)), Places(sentences, self.device))
+
+    def chain(self, states: Tensor, places: Places) -> StyledChain:
+        own = self._style(states)
+        keep = self.output(own)[..., 0].gather(1, places.tokens) * places.is_word
+        scores = keep[:, None] + self.gaps(own, places) - _WRONG_ARTICLE * article_clashes(places)
+        return StyledChain(scores, places, states)
 
     def steps(self, sentences: Sequence[Sentence], ratios: Tensor) -> list[Steps]:
         chain = self.distribution(sentences, ratios)
-        rows = zip(chain.places.words, chain.scores.cpu().numpy(), strict=True)
-        return [Steps(words, scores[: len(words) + 2, : len(words) + 2].copy()) for words, scores in rows]
+        scores, (factor, power) = chain.scores.cpu().numpy(), self.risk_curve.tolist()
+        risks = self.risks(chain.states, chain.places).cpu().numpy() if self.risks else None
+        steps = []
+        for row, words in enumerate(chain.places.words):
+            own = row, slice(len(words) + 2), slice(len(words) + 2)
+            steps.append(
+                Steps(words, scores[own].copy(), None if risks is None else risks[own].copy(), (factor, power))
+            )
+        return steps
 
     def forward(self, sentences: Sequence[Sentence], ratios: Tensor) -> Tensor:
         """The marginals, as logits."""

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from rl_compress.data.padding import pad
 from rl_compress.data.vocabulary import PAD, UNKNOWN, Vocabulary
+from rl_compress.lm.recurrent import head_positions
 from rl_compress.policies.base import Policy, PolicySettings
 from rl_compress.text.sentence import Sentence
 from rl_compress.training.randomness import SentenceDropout, token_noise
@@ -89,7 +90,6 @@ class EmbeddingPolicy(Policy):
         self.embedding = TokenEmbedding(settings, self.vocabulary)
 
     def load_pretrained(self) -> None:
-        super().load_pretrained()
         if self.settings.vectors:
             from rl_compress.policies.networks.word_vectors import copy_vectors
 
@@ -103,6 +103,4 @@ class EmbeddingPolicy(Policy):
         return torch.tensor([len(sentence) for sentence in sentences], device=self.device)
 
     def head_positions(self, sentences: Sequence[Sentence]) -> Tensor:
-        """[sentences, tokens]. A root is its own head."""
-        heads = pad([sentence.heads for sentence in sentences], self.device)
-        return torch.where(heads < 0, torch.arange(heads.shape[1], device=self.device), heads)
+        return head_positions(sentences, self.device)

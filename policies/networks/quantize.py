@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from rl_compress.errors import RlcError
+from rl_compress.lm.word_encoder import WordEncoder
 from rl_compress.policies.base import Policy
 
 # Without VNNI, x86 overflows on 8-bit times 8-bit, so one side must give up a bit. torch's own layer takes it from
@@ -29,9 +30,10 @@ class _Int8Linear(nn.Module):
 
 def quantize_encoder(policy: Policy) -> None:
     """Activations are scaled batch by batch, so a borderline decision may depend on its neighbours in the batch."""
-    encoder = getattr(policy, "encoder", None)
-    if "tokenizer" not in policy.assets or encoder is None or policy.device.type != "cpu":
+    word_encoder = getattr(policy, "word_encoder", None)
+    if not isinstance(word_encoder, WordEncoder) or policy.device.type != "cpu":
         raise RlcError("int8 is for BERT taggers on the CPU")
+    encoder = word_encoder.network
     layers = {name: layer for name, layer in encoder.named_modules() if isinstance(layer, nn.Linear)}
     try:
         with warnings.catch_warnings():

@@ -17,6 +17,7 @@ from rl_compress.cli import (
     pretrain_slm,
     ratings,
     score,
+    train_judge,
     train_policy,
     train_supervised,
 )
@@ -52,6 +53,7 @@ class _Commands(click.Group):
         prepare.prepare,
         pretrain_slm.pretrain_slm,
         train_supervised.train_supervised,
+        train_judge.train_judge,
         train_policy.train_policy,
         score.score,
         evaluate.evaluate,

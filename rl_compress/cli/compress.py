@@ -42,7 +42,9 @@ PARALLEL_FROM_BYTES, MAX_DEFAULT_WORKERS = 300_000, 2
 @click.argument("texts", nargs=-1, metavar="[TEXT]...")
 @click.option("--input", "source", type=FILE, help="Text, JSONL, CSV or TSV.  [default: standard input]")
 @click.option("--output", type=FILE, help="Appears when complete. Run a killed job again, and it resumes.")
-@click.option("--model", default="bundled", show_default=True, metavar="RUN", help="A run, or bundled-student.")
+@click.option(
+    "--model", default="bundled", show_default=True, metavar="RUN", help="A run, bundled-large or bundled-student."
+)
 @click.option(
     "--format",
     "format_name",
@@ -52,7 +54,8 @@ PARALLEL_FROM_BYTES, MAX_DEFAULT_WORKERS = 300_000, 2
 @decoding_options
 @click.option("--keep", multiple=True, metavar="PHRASE", help="Always keep this; repeat it for several.")
 @click.option("--keep-file", type=FILE, help="Terms to keep, one a line.")
-@click.option("--guards", type=FILE, help="YAML additions to the guards' word lists.")
+@click.option("--alternatives", type=click.IntRange(0), default=0, metavar="N", help="Also give N runners-up.")
+@click.option("--guards", type=FILE, help="YAML additions to the rules' word lists.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if any record is cannot_fit, unsupported or error.")
 @click.option("--workers", type=click.IntRange(1), help="Processes for a file.  [default: 2, if it is large]")
 @reading_options(references=False)
@@ -66,6 +69,7 @@ def compress(
     format_name: str | None,
     keep: tuple[str, ...],
     keep_file: Path | None,
+    alternatives: int,
     strict: bool,
     workers: int | None,
     read: ReadOptions,
@@ -81,9 +85,9 @@ def compress(
     keep += tuple(line.strip() for line in read_lines(keep_file, read.encoding)) if keep_file else ()
     file = None if texts else RecordFile(source or STDIN, read)
     records: Iterable[Record] = file or [Record(text, number) for number, text in enumerate(texts, 1)]
-    render = choose_format(format_name, output, file)
+    render = choose_format(format_name, output, file, alternatives)
 
-    job = CompressJob(model, length | {"keep": keep}, time.monotonic())
+    job = CompressJob(model, length | {"keep": keep, "alternatives": alternatives}, time.monotonic())
     whole_file = source if source and source.is_file() else None
     workers = _worker_count(workers, whole_file, model["device"])
     if workers == 1:

@@ -15,6 +15,9 @@ from rl_compress.data.tables import Table
 from rl_compress.errors import RlcError
 from rl_compress.spreadsheets import as_text_cell, csv_row
 
+# Programs read input fields of these names from our output, so here it is our field that is renamed, to rlc_NAME.
+_YIELDING = frozenset({"confidence", "alternatives", "judge", "seams"})
+
 
 def free_name(name: str, prefix: str, taken: Collection[str]) -> str:
     while name in taken:
@@ -24,6 +27,7 @@ def free_name(name: str, prefix: str, taken: Collection[str]) -> str:
 
 def json_line(result: dict[str, Any], fields: dict[str, Any]) -> str:
     """The result under the usual names, then the record's own fields; one of the same name becomes input_NAME."""
+    result = {free_name(name, "rlc_", fields) if name in _YIELDING else name: value for name, value in result.items()}
     line = dict(result)
     for name, value in fields.items():
         if name != "text" or value != result["text"]:
@@ -36,14 +40,31 @@ class Format:
     header = ""
 
     def __call__(self, record: Record, result: Compression) -> str:
-        """One line for each record, even where the record has line breaks of its own."""
-        return " ".join(result.text.splitlines()) + "\n"
+        """One line for each record, even where the record has line breaks of its own. Tabs separate alternatives."""
+        return "\t".join(" ".join(each.text.splitlines()) for each in (result, *result.alternatives)) + "\n"
+
+
+def _confidence(result: Compression) -> float | None:
+    return None if result.confidence is None else round(result.confidence, 4)
 
 
 class JsonLines(Format):
+    def __init__(self, alternatives: int) -> None:
+        self._alternatives = alternatives
+
     def __call__(self, record: Record, result: Compression) -> str:
         values: dict[str, Any] = {"text": result.source, "compression": result.text, "spans": result.spans}
-        values |= {"ratio": round(result.ratio, 4), "status": result.status}
+        values |= {"ratio": round(result.ratio, 4), "status": result.status, "confidence": _confidence(result)}
+        if self._alternatives:
+            values["alternatives"] = [
+                {
+                    "compression": each.text,
+                    "spans": each.spans,
+                    "ratio": round(each.ratio, 4),
+                    "confidence": _confidence(each),
+                }
+                for each in result.alternatives
+            ]
         return json_line(values | ({"error": result.error} if result.error else {}), record.fields)
 
 
@@ -62,35 +83,47 @@ class Diff(Format):
                 gap = gap.replace(deleted, struck)
             pieces += [gap, result.source[start:end]]
             position = end
-        return "".join(pieces) + "\n"
+        return "".join([*pieces, "\n", *(f"    {self(record, other)}" for other in result.alternatives)])
 
 
 class Delimited(Format):
     """The input's columns as they were, then ours. Where a name is taken, ours becomes rlc_NAME."""
 
-    def __init__(self, table: Table | None, delimiter: str) -> None:
+    def __init__(self, table: Table | None, delimiter: str, alternatives: int) -> None:
         names = table.header if table else ["text"]
         self._table, self._delimiter, self._width = table, delimiter, len(names)
         taken = {name.strip().lower() for name in names}
-        ours = [free_name(name, "rlc_", taken) for name in ("compression", "ratio", "status")]
+        others = [f"alternative_{n + 1}{part}" for n in range(alternatives) for part in ("", "_confidence")]
+        ours = [free_name(name, "rlc_", taken) for name in ("compression", "ratio", "status", "confidence", *others)]
+        self._own_width = len(ours)
         self.header = "".join(table.title if table else []) + self._row([*names, *ours])
 
     def __call__(self, record: Record, result: Compression) -> str:
         cells = list(record.fields.values()) if self._table else [as_text_cell(result.source)]
-        ours = [as_text_cell(result.text), f"{result.ratio:.4f}", result.status]
+        ours = [as_text_cell(result.text), f"{result.ratio:.4f}", result.status, _confidence_cell(result)]
+        ours += [cell for other in result.alternatives for cell in (as_text_cell(other.text), _confidence_cell(other))]
+        ours += [""] * (self._own_width - len(ours))
         return self._row([*cells[: self._width], *ours, *cells[self._width :]])
 
     def _row(self, cells: list[str]) -> str:
         return csv_row(cells, self._delimiter, self._table.line_ending if self._table else "\n")
 
 
-def choose_format(name: str | None, output: Path | None, file: RecordFile | None) -> Format:
+def _confidence_cell(result: Compression) -> str:
+    return "" if result.confidence is None else f"{result.confidence:.4f}"
+
+
+def choose_format(name: str | None, output: Path | None, file: RecordFile | None, alternatives: int) -> Format:
     """The one named, else by the output's name, else as the input."""
     name = name or (format_of(output) if output else None) or (file.format if file else "text")
     if name not in ("csv", "tsv"):
-        return {"text": Format(), "jsonl": JsonLines(), "diff": Diff(colour=not output and sys.stdout.isatty())}[name]
+        return {
+            "text": Format(),
+            "jsonl": JsonLines(alternatives),
+            "diff": Diff(colour=not output and sys.stdout.isatty()),
+        }[name]
     if file and file.format == "jsonl":
         raise RlcError(f"{name} output would lose the fields of {file.name}; use --format jsonl")
     if file and file.table and file.format == name:
-        return Delimited(file.table, file.table.delimiter)
-    return Delimited(file.table if file else None, "," if name == "csv" else "\t")
+        return Delimited(file.table, file.table.delimiter, alternatives)
+    return Delimited(file.table if file else None, "," if name == "csv" else "\t", alternatives)

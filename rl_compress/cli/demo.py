@@ -59,7 +59,8 @@ def demo(data: Path | None) -> None:
     models = "--slm", folder / "slm", "--init", folder / "supervised"
     _run("train-policy", "--reward", "slm", *shared, *models, "--out", folder / "reinforce")
     _run("compress", "--model", folder / "reinforce", "--input", shown, "--format", "diff")
-    _run("compare", "--data", held_out, folder / "supervised", folder / "reinforce", "bundled", "first-n", "keep-all")
+    systems = folder / "supervised", folder / "reinforce", "bundled", "first-n", "keep-all"
+    _run("compare", "--data", held_out, "--reward-model", "none", *systems)
     click.echo(f"\nFor the reward curves: .venv/bin/tensorboard --logdir {folder}")
 
 

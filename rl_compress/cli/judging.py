@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 judge_options = stacked(
     click.option("--slm", default="bundled", show_default=True, metavar="RUN", help="The evaluator for R_SLM."),
     click.option("--judge", metavar="NAME", help="A Hugging Face causal LM, as a second opinion on fluency."),
+    click.option("--reward-model", default="bundled", show_default=True, metavar="RUN", help="The judge, or none."),
 )
 benchmark_options = stacked(
     data_option,
@@ -43,8 +44,9 @@ def open_benchmark(
     parser: str | None,
     slm: str,
     judge: str | None,
+    reward_model: str,
     length: dict[str, Any],
-    decoder: str,
+    decoder: str | None,
     device: str,
     int8: bool,
     trust_code: bool,
@@ -59,7 +61,9 @@ def open_benchmark(
 
     decoding = Decoding(Request(**length), decoder, choose_device(device), trust_code, read.encoding, int8)
     corpus = load_corpus([data], parser, read)
-    return Benchmark(corpus, load_parser(find_parser(parser)), Checker(slm, judge, decoding.device)), decoding
+    return Benchmark(
+        corpus, load_parser(find_parser(parser)), Checker(slm, judge, decoding.device, reward_model)
+    ), decoding
 
 
 def named_systems(arguments: Sequence[str]) -> dict[str, list[str]]:

@@ -44,13 +44,15 @@ data_option = click.option("--data", required=True, type=FILE, help="A data file
 
 
 def decoding_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds --decoder, --int8, and the length options, which it passes on as `length`."""
+    """Adds --decoder, --int8, and the options of a request, which it passes on as `length`."""
 
     @click.option(
         "--decoder",
         type=click.Choice(["chain", "tree", "threshold"]),
         help="chain and tree obey the rules; threshold is the papers'.  [default: chain for a chain policy, else tree]",
     )
+    @click.option("--style", metavar="NAME", help="tight, light or news, for the bundled models.  [default: the first]")
+    @click.option("--min-confidence", type=click.FloatRange(0, 1), metavar="P", help="Else keep more, or everything.")
     @click.option("--ratio", type=RATIO, help="Share of tokens to keep.  [default: the model's choice]")
     @click.option("--max-words", type=click.IntRange(1), help="For the whole record.")
     @click.option("--max-chars", type=click.IntRange(1), help="For the whole record.")
@@ -58,7 +60,7 @@ def decoding_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--int8", is_flag=True, help="Quantise a BERT tagger, for speed on a CPU.")
     @wraps(command)
     def with_length(no_split: bool, **rest: Any) -> Any:
-        length = {name: rest.pop(name) for name in ("ratio", "max_words", "max_chars")}
+        length = {name: rest.pop(name) for name in ("ratio", "max_words", "max_chars", "style", "min_confidence")}
         return command(length=length | {"split": not no_split}, **rest)
 
     return with_length

@@ -18,7 +18,7 @@ def ratings() -> None:
 @ratings.command("export")
 @click.argument("arguments", nargs=-1, required=True, metavar="SYSTEM...")
 @click.option("--out", required=True, type=FILE, metavar="SHEET.csv", help="The key is written beside it.")
-@click.option("--kind", type=click.Choice(["scales", "errors"]), default="scales", show_default=True)
+@click.option("--kind", type=click.Choice(["scales", "marks", "errors"]), default="scales", show_default=True)
 @click.option("--sentences", type=click.IntRange(1), default=100, show_default=True, help="Drawn at random.")
 @click.option("--seed", type=int, default=0, show_default=True)
 @benchmark_options

@@ -39,6 +39,7 @@ def score(
     format_name: str | None,
     slm: str,
     judge: str | None,
+    reward_model: str,
     read: ReadOptions,
     parser: str | None,
     device: str,
@@ -60,7 +61,7 @@ def score(
     else:
         records = [Record(text, fields={} if compression is None else {"compression": compression})]
     as_json = (format_name or (output and format_of(output))) == "jsonl"
-    checker, loaded = Checker(slm, judge, choose_device(device)), Parser(find_parser(parser))
+    checker, loaded = Checker(slm, judge, choose_device(device), reward_model), Parser(find_parser(parser))
     count, grammatical = 0, 0
     with open_output(output) as sink:
         for batch in available_batches(records, BATCH_RECORDS):
@@ -87,7 +88,7 @@ def _compression_of(record: Record, read: ReadOptions) -> tuple[str, str | None]
 
 
 def _as_json(judgement: "Judgement") -> dict[str, Any]:
-    scores = {name: getattr(judgement, name) for name in ("slm", "grammar", "meaning", "fluency")}
+    scores = {name: getattr(judgement, name) for name in ("slm", "grammar", "meaning", "fluency", "seams", "judge")}
     errors = [
         {"class": e.kind, "span": e.span, "source_span": e.source_span, "detail": e.detail} for e in judgement.errors
     ]
@@ -97,6 +98,7 @@ def _as_json(judgement: "Judgement") -> dict[str, Any]:
 
 def _as_text(compression: str, judgement: "Judgement") -> str:
     scores = f"grammar {judgement.grammar:.2f}  meaning {judgement.meaning:.2f}  slm {judgement.slm:.3f}"
+    scores += f"  judge {judgement.judge:.2f}" if judgement.judge is not None else ""
     scores += f"  fluency {judgement.fluency:.2f}" if judgement.fluency is not None else ""
     remarks = [f"{error.kind} at {error.span[0]}: {error.detail}" for error in judgement.errors]
     remarks += [] if judgement.is_deletion else ["not a deletion of its source"]

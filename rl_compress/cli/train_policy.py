@@ -9,12 +9,14 @@ from rl_compress.cli.training import training, training_options
 @click.option(
     "--reward",
     metavar="TERM[+TERM]",
-    help="slm (with ratio), lm, syntax, structure, meaning, f1, ratio, hf:NAME or file.py:Name.  [default: slm]",
+    help="slm, judge, lm, syntax, structure, meaning, f1, ratio, hf:NAME or file.py:Name.  [default: slm]",
 )
 @click.option("--policy", metavar="NAME", help="A built-in policy, or file.py:Name.  [default: birnn-chain]")
 @click.option(
     "--slm", metavar="RUN", help="The evaluator.  [default: the newest well-trained one in runs/, or bundled]"
 )
+@click.option("--reward-model", metavar="RUN", help="The judge, for the term `judge`.  [default: bundled]")
+@click.option("--style", metavar="NAME", help="The style to train; the others are held.  [default: the first]")
 @training_options
 def train_policy(**arguments: Any) -> None:
     """Train a policy with REINFORCE.

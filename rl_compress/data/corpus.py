@@ -50,6 +50,7 @@ def write_shard(path: Path, examples: Sequence[Example]) -> None:
         "tags": pa.array([[code[tag] for tag in sentence.tags] for sentence in sentences], codes),
         "deps": pa.array([[code[dep] for dep in sentence.deps] for sentence in sentences], codes),
         "references": pa.array([[r.text for r in example.references] for example in examples], pa.list_(pa.string())),
+        "fields": pa.array([[r.field for r in example.references] for example in examples], pa.list_(pa.string())),
         "extra_words": pa.array([[r.extra_words for r in example.references] for example in examples], numbers),
         # The masks of a sentence's references, end to end.
         "masks": pa.array([[int(k) for r in e.references for k in r.mask] for e in examples], pa.list_(pa.uint8())),
@@ -78,6 +79,7 @@ class Shard:
             for name in ("starts", "ends", "heads", "tags", "deps", "extra_words", "masks")
         }
         self._texts, self._ids, self._references = (self._batch[name] for name in ("text", "id", "references"))
+        self._fields = self._batch["fields"] if "fields" in self._batch.schema.names else None  # older shards lack it
         self.lengths = np.diff(self._lists["starts"][0])
         offsets, extra_words = self._lists["extra_words"]
         self.reference_counts = np.diff(offsets)
@@ -96,8 +98,11 @@ class Shard:
             self._row("heads", row),
         )
         kept, size = list(map(bool, self._row("masks", row))), len(sentence)
-        pairs = zip(self._references[row].as_py(), self._row("extra_words", row), strict=True)
-        references = [Aligned(text, kept[i * size : (i + 1) * size], extra) for i, (text, extra) in enumerate(pairs)]
+        texts, extra_words = self._references[row].as_py(), self._row("extra_words", row)
+        fields = [""] * len(texts) if self._fields is None else self._fields[row].as_py()
+        references = [
+            Aligned(text, kept[i * size : (i + 1) * size], extra_words[i], fields[i]) for i, text in enumerate(texts)
+        ]
         return Example(sentence, references, self._ids[row].as_py())
 
 

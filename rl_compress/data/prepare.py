@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cache
 from importlib.resources import files
-from itertools import chain, compress, islice, repeat
+from itertools import chain, compress, islice, repeat, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -145,7 +145,10 @@ def _write_parsed(job: tuple[Path, Sequence[Record], Path]) -> str:
 
 
 def _example(record: Record, sentence: Sentence) -> Example:
-    references = [align(sentence, text) for text in record.references]
+    references = [
+        replace(align(sentence, text), field=field)
+        for text, field in zip_longest(record.references, record.reference_fields, fillvalue="")
+    ]
     for mask in record.labels:
         references.append(Aligned(" ".join(t for t, keep in zip(sentence.tokens, mask, strict=True) if keep), mask))
     return Example(sentence, references, record.id)

@@ -38,6 +38,7 @@ class Record:
     references: Sequence[str] = ()  # references as text
     fields: dict[str, Any] = field(default_factory=dict)  # everything that the file held, untouched
     error: str | None = None
+    reference_fields: Sequence[str] = ()  # of each reference, where the options name them
 
 
 def find_field(names: Iterable[str], candidates: Iterable[str]) -> str | None:
@@ -55,13 +56,14 @@ def record_from_fields(fields: dict[str, Any], line: int, options: ReadOptions, 
             raise BadRecord("`tokens` must be a list of non-empty strings")
         labels = _label_rows(fields.get("labels"), len(tokens)) if options.read_references else []
         text = _text(fields[name], name) if name else _text(" ".join(tokens), "tokens")
-        references = [] if labels else _references(fields, options)
-        return Record(text, line, identifier, tokens, labels, references, fields)
+        references, names = ([], []) if labels else _references(fields, options)
+        return Record(text, line, identifier, tokens, labels, references, fields, reference_fields=names)
     if name is None:
         raise BadRecord(
             f"no field named {' or '.join(text_fields)} among {', '.join(fields)}; name it with --text-field"
         )
-    return Record(_text(fields[name], name), line, identifier, references=_references(fields, options), fields=fields)
+    text, (references, names) = _text(fields[name], name), _references(fields, options)
+    return Record(text, line, identifier, references=references, fields=fields, reference_fields=names)
 
 
 def label_row(row: Sequence[Any], tokens: int) -> Mask:
@@ -93,14 +95,18 @@ def _text(value: Any, name: str) -> str:
     return value
 
 
-def _references(fields: dict[str, Any], options: ReadOptions) -> list[str]:
+def _references(fields: dict[str, Any], options: ReadOptions) -> tuple[list[str], list[str]]:
+    """The references, and for each the option that names its field, if one does."""
     if not options.read_references:
-        return []
+        return [], []
     names = [find_field(fields, [name]) for name in options.reference_fields]
     if None in names:
         raise BadRecord(f"no field named {options.reference_fields[names.index(None)]} among {', '.join(fields)}")
-    references = []
-    for name in filter(None, names or [find_field(fields, REFERENCE_FIELDS)]):
-        values = fields[name] if isinstance(fields[name], list) else [fields[name]]
-        references += [_text(value, name) for value in values if value is not None]
-    return [reference for reference in references if reference.strip()]
+    found = []
+    for name, asked in zip(
+        names or [find_field(fields, REFERENCE_FIELDS)], options.reference_fields or [""], strict=True
+    ):
+        if name:
+            values = fields[name] if isinstance(fields[name], list) else [fields[name]]
+            found += [(value, asked) for value in values if value is not None and _text(value, name).strip()]
+    return [reference for reference, _ in found], [asked for _, asked in found]

@@ -14,6 +14,8 @@ RATIOS = np.linspace(0.2, 0.95, 16)
 _TRIED_BIASES = np.sinh(np.linspace(-4.5, 4.5, 361)) / 6  # finest near zero, and up to 7.5 nats
 # The pull, as a multiple of the bias that takes this policy from short outputs to long ones.
 _PULL_SCALE, _SHORT, _LONG = 3.5, 0.4, 0.8
+# The share of the pull that acts, by ratio. Texts differ most at long ratios; at short ones, the pull breaks sentences.
+_PULL_SHARES = (0.55, 0.8), (0.35, 1.0)
 
 
 class ByLength(NamedTuple):
@@ -26,7 +28,7 @@ class ByLength(NamedTuple):
 @dataclass(frozen=True)
 class Calibration:
     biases: Sequence[float] = (0.0,) * len(RATIOS)
-    pull: float = 3.0  # missing the ratio by d words, in a sentence of n, costs pull * d * d / n
+    pull: float = 3.0  # missing the ratio by d words, in a sentence of n, costs up to pull * d * d / n
 
     def bonuses(self, words: int, ratio: float) -> np.ndarray:
         """For keeping each number of a sentence's words, from none to all."""
@@ -41,7 +43,7 @@ class Calibration:
 
 def _bonuses(words: int, ratio: float, bias: float | np.ndarray, pull: float) -> np.ndarray:
     counts = np.arange(words + 1)
-    return bias * counts - pull * (counts - ratio * words) ** 2 / words
+    return bias * counts - pull * np.interp(ratio, *_PULL_SHARES) * (counts - ratio * words) ** 2 / words
 
 
 def _bias_for(sentences: Sequence[ByLength], ratio: float, pull: float) -> float:

@@ -7,6 +7,8 @@ from rl_compress.errors import RlcError
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask, Sentence
 
+MAX_ALTERNATIVES = 50
+
 
 @dataclass(frozen=True)
 class Request:
@@ -15,10 +17,17 @@ class Request:
     max_chars: int | None = None
     keep: Sequence[str] = ()
     split: bool = True  # compress each sentence of a record by itself
+    style: str | None = None  # by default the model's first
+    min_confidence: float | None = None
+    alternatives: int = 0
 
     def __post_init__(self) -> None:
         if self.ratio is not None and not 0 < self.ratio <= 1:
             raise RlcError(f"the ratio must be above 0 and at most 1, not {self.ratio}")
+        if self.min_confidence is not None and not 0 <= self.min_confidence <= 1:
+            raise RlcError(f"min_confidence must be from 0 to 1, not {self.min_confidence}")
+        if not 0 <= self.alternatives <= MAX_ALTERNATIVES:
+            raise RlcError(f"alternatives must be from 0 to {MAX_ALTERNATIVES}, not {self.alternatives}")
         for name, limit in (("max_words", self.max_words), ("max_chars", self.max_chars)):
             if limit is not None and limit < 1:
                 raise RlcError(f"{name} must be 1 or more, not {limit}")

@@ -66,12 +66,47 @@ opinion_frames: >
 doubtful_sources: >
   rumor*, rumour*, gossip, legend*, myth*, hoax*, conspiracy, tabloid*, critic*, opponent*, skeptic*, sceptic*,
   prosecutor*, prosecution, plaintiff*, accuser*, lawsuit*, suit, complaint*, indictment*, allegation*, claim*,
-  speculation, propaganda, some, unconfirmed, unverified, satire, satirical, joke*, liar*, scammer*
+  speculation, propaganda, some, unconfirmed, unverified, satire, satirical, joke*, liar*, scammer*,
+  blogger*, rival*, opposition, activist*, pundit*, troll*
 
 # A clause with one of these takes back what the rest of the sentence says.
 retractions: >
   deny, denies, denied, denial, false, untrue, not true, wrong, lie, lied, hoax, retract*, refute*, debunk*, dispute*,
   disprove*, unfounded, baseless, incorrect, no evidence, fake, mistaken
+
+# Whoever says one of these about another is named.
+accusations: >
+  liar*, lied, lying, thief, thieves, fraud*, crook*, corrupt, incompetent, racist, criminal, traitor*, coward*, fool*, idiot*,
+  stupid, evil, dishonest, disgrace*, shameful, hypocrite*, cheat*, rigged, staged, faked, hoax, scam*, useless, reckless
+
+# A claim keeps the whole of the exception that one of these opens.
+exceptions: >
+  except, excepting, excluding, but not, apart from, aside from, other than, save for, with the exception of, not including,
+  not counting, though not
+
+# One of these keeps the phrase after it, which says for whom or for how long: "free for residents with a permit".
+permissions: >
+  safe, free, available, valid, allowed, permitted, eligible, suitable, legal, refundable, covered, approved, accepted,
+  authorised, authorized, restricted, reserved, limited, required, mandatory, exempt, guaranteed, recommended, payable
+
+# What follows one of these keeps it.
+example_markers: >
+  e.g., e.g, eg, such as
+
+# A list of three or more after one of these is not thinned out.
+listing_verbs: >
+  contain*, consist*, comprise*, composed, are, were
+
+# Two of these in a row of unfamiliar words, or one and an accent, mark text in another language. It stays whole.
+foreign_words: >
+  ich, habe, ist, nicht, und, der, das, ein, eine, mit, vor, für, auf, sie, wir, bitte, gut, zu, den, mein, meinen, wo, es, je,
+  ne, pas, le, les, est, une, des, du, vous, nous, pour, avec, dans, sur, que, qui, au, il, el, los, las, por, para, una, está,
+  muy, donde, mi, la, de, en, y, non, che, sono, della, di, non, não, uma, het, een, niet, ik, och, att
+
+# Text in another language ends at one of these.
+around_foreign_text: >
+  the, of, and, to, into, from, on, at, for, with, as, by, is, are, was, that, this, which, means, mean, it, or, says, said,
+  reads, sentence, phrase, words, word, text, line, warning, message, sign, motto, saying, translate, expression, slogan
 
 # A name may lose these and what comes before them: "Prime Minister David Cameron".
 titles: >

@@ -74,6 +74,7 @@ class Comparison:
             checker.bundled.fingerprint: "the evaluator that the grammar score reads",
             checker.evaluator.fingerprint: "the evaluator behind R_SLM"
             + " and grammar" * (checker.evaluator is checker.bundled),
+            checker.reward_model.fingerprint if checker.reward_model else "": "the judge",
             "structure": "the tree checks behind intact and grammar",
             "meaning": "the meaning score",
             f"hf:{checker.second_opinion.name if checker.second_opinion else ''}": "the fluency judge",

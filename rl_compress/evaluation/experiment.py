@@ -17,8 +17,9 @@ from rl_compress.lm.pretrain import PretrainConfig, pretrain
 from rl_compress.models.files import MODEL_FILE, find_model, is_bundled
 from rl_compress.plugins import plugin_file
 from rl_compress.policies.algorithms.reinforce import ReinforceConfig
-from rl_compress.policies.algorithms.supervised import SupervisedConfig, train_supervised
+from rl_compress.policies.algorithms.supervised import SupervisedConfig
 from rl_compress.policies.algorithms.train_policy import train_policy
+from rl_compress.policies.algorithms.train_supervised import train_supervised
 from rl_compress.training.config import Settings, TrainingConfig, changed_section, merged, nested, validate
 from rl_compress.training.datasets import default_data
 from rl_compress.training.run import CONFIG_FILE, RunOptions, read_info, stored_config

@@ -10,7 +10,7 @@ from scipy import stats
 
 from rl_compress.evaluation.checker.errors import ERROR_CLASSES
 from rl_compress.evaluation.intervals import mean_interval, paired_difference
-from rl_compress.evaluation.rating_sheets import SCALES, FilledSheet
+from rl_compress.evaluation.rating_sheets import RATED, FilledSheet
 from rl_compress.evaluation.report import difference_cell, interval_cell
 from rl_compress.evaluation.tables import TextTable
 
@@ -34,7 +34,7 @@ def analyse(sheets: Sequence[FilledSheet], key: dict[str, Any]) -> dict[str, Any
     """By scale or error class."""
     items, results = key["items"], {}
     sentences = 1 + max(item["sentence"] for item in items.values())
-    for name in SCALES if key["kind"] == "scales" else ERROR_CLASSES:
+    for name in RATED[key["kind"]]:
         given = {code: [sheet[code][name] for sheet in sheets if name in sheet.get(code, ())] for code in items}
         means = {code: fmean(values) for code, values in given.items() if values}
         if not means:

@@ -2,12 +2,12 @@
 
 import json
 import random
-import re
 from pathlib import Path
 from typing import Any
 
+from rl_compress.data.judgements import MARKS, NO_ERROR, named_errors, scale_point, yes_or_no
 from rl_compress.data.readers import RecordFile
-from rl_compress.data.records import ReadOptions, find_field
+from rl_compress.data.records import BadRecord, ReadOptions, find_field
 from rl_compress.errors import RlcError
 from rl_compress.evaluation.checker.errors import ERROR_CLASSES
 from rl_compress.evaluation.comparison import Comparison
@@ -16,8 +16,10 @@ from rl_compress.spreadsheets import csv_text
 
 FORMAT_VERSION = 1
 SCALES = ("readability", "informativeness")
-AUTOMATIC = ("f1", "slm", "grammar", "meaning", "fluency")
-NO_ERROR = "none"
+AUTOMATIC = ("f1", "slm", "grammar", "meaning", "judge", "fluency")
+ACCEPTABLE = "acceptable"
+# What a sheet of each kind yields for an item.
+RATED = {"scales": SCALES, "marks": (*MARKS, ACCEPTABLE), "errors": ERROR_CLASSES}
 
 # One rater's marks: by item, then by scale or error class (1 where the error was seen).
 FilledSheet = dict[str, dict[str, float]]
@@ -26,6 +28,7 @@ FilledSheet = dict[str, dict[str, float]]
 _CODE_LETTERS = "bcdfghjkmnpqrstvwxz"
 _HEADERS = {
     "scales": [f"{name} (1-5)" for name in SCALES],
+    "marks": [f"{name} (1 or 0)" for name in MARKS],
     "errors": [f"errors ({NO_ERROR} or any of: {' '.join(ERROR_CLASSES)})"],
 }
 
@@ -81,29 +84,24 @@ def read_sheet(path: Path, key: dict[str, Any], encoding: str = "utf-8") -> Fill
             raise RlcError(f"{where}: the item {code!r} " + ("appears twice" if code in seen else "is not in the key"))
         seen.add(code)
         cells = {name.partition("(")[0]: value.strip() for name, value in record.fields.items()}
-        wanted = SCALES if key["kind"] == "scales" else ("errors",)
-        for name in wanted:
-            column = find_field(cells, [name])
-            if column is None:
-                raise RlcError(f"{path} has no column named {name}")
-            if cells[column]:
-                parsed = (
-                    _error_marks(cells[column], where) if name == "errors" else {name: _point(cells[column], where)}
-                )
-                ratings.setdefault(code, {}).update(parsed)
+        try:
+            ratings |= {code: values} if (values := _ratings(cells, key["kind"], path)) else {}
+        except BadRecord as error:
+            raise RlcError(f"{where}: {error}") from None
     if not ratings:
         raise RlcError(f"{path} holds no ratings yet")
     return ratings
 
 
-def _point(cell: str, where: str) -> float:
-    if not re.fullmatch(r"[1-5]([.,]0+)?", cell):
-        raise RlcError(f"{where}: a rating is a whole number from 1 to 5, not {cell!r}")
-    return float(cell[0])
-
-
-def _error_marks(cell: str, where: str) -> dict[str, float]:
-    named = set(re.findall(r"[^\s,;/]+", cell.lower().replace("_", "-")))
-    if unknown := named - {NO_ERROR, *ERROR_CLASSES}:
-        raise RlcError(f"{where}: {min(unknown)!r} is not {NO_ERROR} or one of {', '.join(ERROR_CLASSES)}")
-    return {name: float(name in named) for name in ERROR_CLASSES}
+def _ratings(cells: dict[str, str], kind: str, path: Path) -> dict[str, float]:
+    given: dict[str, str] = {}
+    for name in {"scales": SCALES, "marks": MARKS, "errors": ("errors",)}[kind]:
+        if (column := find_field(cells, [name])) is None:
+            raise RlcError(f"{path} has no column named {name}")
+        given |= {name: cells[column]} if cells[column] else {}
+    if kind == "scales":
+        return {name: float(scale_point(cell)) for name, cell in given.items()}
+    if kind == "errors":
+        return {name: float(name in named_errors(cell)) for cell in given.values() for name in ERROR_CLASSES}
+    marks = {name: float(yes_or_no(cell)) for name, cell in given.items()}
+    return marks | ({ACCEPTABLE: min(marks.values())} if len(marks) == len(MARKS) else {})

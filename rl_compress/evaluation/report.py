@@ -22,6 +22,7 @@ LABELS = {
     "slm": "R_SLM",
     "grammar": "grammar",
     "meaning": "meaning",
+    "judge": "judge",
     "fluency": "fluency",
 }
 

@@ -17,7 +17,7 @@ from rl_compress.evaluation.reparse import reparse
 from rl_compress.text.parser import Parser
 from rl_compress.text.sentence import Sentence
 
-TESTED_METRICS = ("f1", "relation_f1", "rougeL", "compression_ratio", "slm", "grammar", "meaning", "fluency")
+TESTED_METRICS = ("f1", "relation_f1", "rougeL", "compression_ratio", "slm", "grammar", "meaning", "judge", "fluency")
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Benchmark:
         judgements = self.checker.judge(self.sentences, outputs.outputs, parsed)
         for name in ("slm", "grammar", "meaning", "intact", *(["fluency"] if self.checker.second_opinion else [])):
             scores.per_sentence[name] = np.array([getattr(judgement, name) for judgement in judgements], dtype=float)
+        if self.checker.reward_model:  # an output that is not a deletion is not an acceptable deletion
+            scores.per_sentence["judge"] = np.array([judgement.judge or 0.0 for judgement in judgements])
         return ScoredRun(outputs, scores, judgements)
 
 

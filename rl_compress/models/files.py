@@ -17,8 +17,9 @@ MODEL_FILE = "model.safetensors"
 BUNDLED, BUNDLED_1 = "bundled", "bundled-1"
 # Each name's file for each role. `bundled-1` is what `bundled` first was: runs begun from those models still need them.
 _BUNDLED_FILES = {
-    BUNDLED: {"policy": "policy-1", "evaluator": "evaluator", "checker": "checker"},
+    BUNDLED: {"policy": "policy-1", "evaluator": "evaluator", "checker": "checker", "judge": "judge"},
     BUNDLED_1: {"policy": "policy-1", "evaluator": "evaluator-1"},
+    "bundled-large": {"policy": "large"},
     "bundled-student": {"policy": "student"},
 }
 
@@ -40,7 +41,7 @@ def is_bundled(run: str | Path) -> bool:
 
 
 def find_model(run: str | Path, role: str) -> tuple[Path, dict[str, Any]]:
-    """The weights file and header of an `evaluator` or a `policy`, given its run folder, its file or a bundled name."""
+    """The weights file and header of a model of this role, given its run folder, its file or a bundled name."""
     if is_bundled(run):
         name = _BUNDLED_FILES[str(run)].get(role) or _BUNDLED_FILES[str(run)]["policy"]
         path = Path(str(files("rl_compress.models") / "bundled" / f"{name}.safetensors"))

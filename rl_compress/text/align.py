@@ -24,6 +24,7 @@ class Aligned:
     text: str
     mask: Mask
     extra_words: int = 0  # words that were added or moved, which no mask can express
+    field: str = ""  # of a reference: the field that it was read from, where that was named
 
     @property
     def is_deletion(self) -> bool:

@@ -9,6 +9,7 @@ from rl_compress.text.separators import SEPARATORS, Owners, Separators
 from rl_compress.text.tree import is_word
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
+_LONGEST_LABEL = 3  # words
 QUOTES = frozenset({'"', "'"})
 _EMPHASIS = frozenset({"**"})
 _PAIRED = QUOTES | _EMPHASIS | _BRACKETS.keys() | set(_BRACKETS.values())
@@ -33,6 +34,17 @@ def paired_marks(sentence: Sentence) -> list[tuple[int, int]]:
         elif word in _BRACKETS or (word in QUOTES | _EMPHASIS and not ends_word):
             waiting.append(index)
     return pairs
+
+
+def label_length(sentence: Sentence, tree: range) -> int:
+    """The tokens before the colon of "Tom:" or "Wrong answer:" at a sentence's start; 0 where there is no such label."""
+    opening = sentence.words[tree.start : min(tree.start + _LONGEST_LABEL + 3, tree.stop - 1)]
+    if ":" not in opening:
+        return 0
+    label = range(tree.start, tree.start + opening.index(":"))
+    words = [index for index in label if is_word(sentence, index)]
+    has_subject = any(sentence.tags[index] == "PRP" for index in label)
+    return len(label) if 0 < len(words) <= _LONGEST_LABEL and not has_subject else 0
 
 
 class Punctuator:
@@ -61,6 +73,7 @@ class Punctuator:
                     self._between_neighbours(range(left + 1, right), mask)
             if kept:
                 self._at_edges(tree, kept[0], kept[-1], mask)
+                self._after_label(tree, kept, mask)
         for start, end in self.pairs:
             mask[start] = mask[end] = start in forced or end in forced or self._pair_stays(start, end, kept_before)
         for index in forced:
@@ -105,6 +118,13 @@ class Punctuator:
             if index == last or (any(map(str.isalnum, words[index])) and not is_footnote):
                 break
             mask[index] |= words[index] in STOPS or words[index] == ":" or is_footnote
+
+    def _after_label(self, tree: range, kept: list[int], mask: list[bool]) -> None:
+        """A label keeps its colon, and no other separator follows that."""
+        colon = tree.start + label_length(self.sentence, tree)
+        if kept[0] < colon < kept[-1]:
+            for index in range(colon, next(word for word in kept if word > colon)):
+                mask[index] = index == colon or (mask[index] and self.sentence.words[index] not in SEPARATORS)
 
     def _keep_attached(self, word: int, mark: int, mask: list[bool]) -> None:
         if 0 <= mark < len(mask) and not self.is_word[mark] and self.sentence.is_glued(max(word, mark)):

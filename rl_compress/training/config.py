@@ -26,7 +26,7 @@ from rl_compress.errors import RlcError
 from rl_compress.text.parser_install import DEFAULT_PARSER
 
 DEFAULT_CONFIG = "cpu"
-SECTIONS = ("lm", "supervised", "reinforce", "experiment")
+SECTIONS = ("lm", "judge", "supervised", "reinforce", "experiment")
 
 
 class Settings(BaseModel):

@@ -38,12 +38,16 @@ def with_default_data(config: Config) -> Config:
 
 
 def load_datasets(config: TrainingConfig) -> tuple[Corpus, Corpus]:
-    """The training and the held-out corpus. The split ignores the run's seed, so that runs can be compared."""
+    """The training and the held-out corpus."""
     train = _training_corpus(config)
     notice(f"Data: {', '.join(config.data)} ({train.describe()})")
+    return split_datasets(config, train, load_corpus(config.dev, config.parser, config.read) if config.dev else None)
+
+
+def split_datasets(config: TrainingConfig, train: Corpus, dev: Corpus | None) -> tuple[Corpus, Corpus]:
+    """The split ignores the run's seed, so that runs can be compared."""
     random = np.random.default_rng(0)
-    if config.dev:
-        dev = load_corpus(config.dev, config.parser, config.read)
+    if dev is not None:
         dev = dev.select(np.arange(min(len(dev), config.dev_sentences)))
     else:
         order = random.permutation(len(train))

@@ -89,7 +89,7 @@ def resumed_config(asked: Mapping[str, Any], stored: Config, folder: Path) -> Co
     """Files may have moved: their fingerprints are checked later. Any other change would make it another run."""
     changes = {name: value for name, value in asked.items() if value not in (None, [])}
     moved: dict[str, Any] = {
-        name: changes.pop(name) for name in ("data", "dev", "slm", "init", "teacher") if name in changes
+        name: changes.pop(name) for name in ("data", "dev", "slm", "reward_model", "init", "teacher") if name in changes
     }
     before = stored.model_dump()
     for name, value in merged(before, changes).items():

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from rl_compress.data.prepare import load_corpus
 from rl_compress.decoding.calibration import Calibration
-from rl_compress.decoding.chain_decoder import Steps, calibrate, decode_chain
+from rl_compress.decoding.chain_decoder import calibrate, decode_chain
 from rl_compress.decoding.request import Request
+from rl_compress.decoding.steps import Steps
 from rl_compress.decoding.tree_decoder import decode_tree
 from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.gather import hard_needs
@@ -32,7 +33,7 @@ def random_steps(record, rng):
 
 
 def chain_mask(record, rng, request, guards=None):
-    return decode_chain(record, list(random_steps(record, rng)), request, word_lists(guards), Calibration())
+    return decode_chain(record, list(random_steps(record, rng)), request, word_lists(guards), Calibration()).mask
 
 
 def tree_mask(record, rng, request, guards=None):
@@ -161,7 +162,9 @@ def test_calibration_holds_the_mean_ratio_on_other_sentences(sample):
     calibration = calibrate(singles[::2], steps[::2], word_lists())
     for ratio in (0.4, 0.62, 0.85):
         pairs = zip(singles[1::2], steps[1::2], strict=True)
-        masks = [decode_chain(sentence, [own], Request(ratio), word_lists(), calibration) for sentence, own in pairs]
+        masks = [
+            decode_chain(sentence, [own], Request(ratio), word_lists(), calibration).mask for sentence, own in pairs
+        ]
         assert np.mean([np.mean(mask) for mask in masks]) == pytest.approx(ratio, abs=0.05)
 
 

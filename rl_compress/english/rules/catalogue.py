@@ -1,6 +1,6 @@
 """Every rule, with a sentence that it must fire on and one that it must not. The tests run both.
 
-A hard rule is a promise about meaning, which the chain and the tree decoder both keep. The others bind the tree alone.
+A hard rule is a promise about meaning, which the chain decoder keeps. The others bind the tree decoder alone.
 When an output is ungrammatical, add training data, not a rule.
 """
 
@@ -32,8 +32,18 @@ class Rule(Enum):
     MODAL = HARD, "The drug may reduce pain.", "The drug has reduced pain."
     DOUBTED_CLAIM = HARD, "He denied that the roof leaked.", "We know that the roof leaked."
     FRAME = TREE_ONLY, "We know that the roof leaked.", "He said that the roof leaked."
+    EXCEPTION = HARD, "Delete every file except the logs.", "Delete every file and the logs."
+    CONSTRAINT = HARD, "Stop the pump when the tank is full.", "She stopped the pump when the tank was full."
+    LIMIT = HARD, "Entry is free for children under five.", "They gave free entry to children."
+    LABEL = HARD, "Warning: the floor is wet.", "We had only one aim that year: to win."
+    CONTINUATION = HARD, "...unless the price falls.", "The price falls."
+    EXAMPLE = HARD, "Bring a tool, e.g. a spade.", "Bring a spade."
+    FULL_LIST = HARD, "It contains oats, nuts and honey.", "They sold oats, nuts and honey."
 
-    # Names and numbers
+    # Names, numbers and other people's words
+    QUOTATION = HARD, 'Press "Save and quit" to finish.', '"We won the cup," she said.'
+    FOREIGN_TEXT = HARD, "Translate je ne sais pas into English.", "Translate the café menu into English."
+    PROPORTION = HARD, "About 2 in 5 adults agree.", "It sold 25 in 1990."
     NAME = HARD, "They met Mary Smith.", "They met Mary."
     WRITTEN_WORD = HARD, "It costs $5.", "It costs five dollars."
     NUMBER = HARD, "It lost about 40 jobs.", "It lost jobs."

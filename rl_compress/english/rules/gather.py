@@ -8,6 +8,8 @@ from rl_compress.english.rules.leads import claim_needs
 from rl_compress.english.rules.meaning import meaning_needs
 from rl_compress.english.rules.needs import Need
 from rl_compress.english.rules.promises import completions, promise_needs
+from rl_compress.english.rules.provisos import proviso_needs
+from rl_compress.english.rules.spans import span_needs
 from rl_compress.english.rules.wholes import whole_needs
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.sentence import Sentence
@@ -18,7 +20,10 @@ class Family(Enum):
     WHOLES = 2
     MEANING = 3
     CLAIMS = 4  # what a pruned tree meets by its shape, spelled out for any mask
-    PROMISES = 5  # the part of that which is hard
+    # The rest are for the chain decoder.
+    PROMISES = 5
+    PROVISOS = 6
+    SPANS = 7
 
 
 _FINDERS = {
@@ -27,6 +32,8 @@ _FINDERS = {
     Family.MEANING: meaning_needs,
     Family.CLAIMS: claim_needs,
     Family.PROMISES: promise_needs,
+    Family.PROVISOS: proviso_needs,
+    Family.SPANS: span_needs,
 }
 
 
@@ -35,6 +42,6 @@ def needs_of(sentence: Sentence, lists: WordLists, families: Iterable[Family] = 
 
 
 def hard_needs(sentence: Sentence, lists: WordLists) -> list[Need]:
-    found = needs_of(sentence, lists, (Family.WHOLES, Family.MEANING, Family.PROMISES))
+    found = needs_of(sentence, lists, (family for family in Family if family not in (Family.GRAMMAR, Family.CLAIMS)))
     hard = [need for need in found if need.rule.is_hard and not need.soft]
     return list(completions(sentence, hard))

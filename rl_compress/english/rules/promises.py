@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.needs import Need
+from rl_compress.english.rules.provisos import is_instruction
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
 from rl_compress.text.tree import SUBJECTS, dependents, is_verb
@@ -15,6 +16,8 @@ _SELF_REFERENCE = _FIRST_PERSON | {"me", "my", "our"}
 _CLAIM_RULES = frozenset(
     {Rule.NEGATION, Rule.HEDGE, Rule.MODAL, Rule.CONDITION, Rule.ATTRIBUTION, Rule.RETRACTION, Rule.DOUBTED_CLAIM}
 )
+# These name every word that they want.
+_SPELLED_OUT = frozenset({Rule.LABEL, Rule.CONTINUATION, Rule.EXAMPLE, Rule.QUOTATION, Rule.FOREIGN_TEXT})
 
 
 def promise_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
@@ -48,8 +51,12 @@ def _casts_doubt(sentence: Sentence, frame: int, clause: int, lists: WordLists) 
         return False
     if any(words[index] in lists["negations"] or words[index] in lists["doubtful_sources"] for index in around):
         return True
+    if is_instruction(sentence, frame):  # "Write that it is new" does not say that it is
+        return words[frame] not in ("note", "remember", "notice", "recall", "see", "let", "keep", "bear")
     if not subjects or words[subjects[0]] in _FIRST_PERSON:
         return False
+    if any(words[index] in lists["accusations"] for index in sentence.subtree(clause)):
+        return True
     is_quoted = any(words[i] in _SELF_REFERENCE for i in dependents(sentence, clause, SUBJECTS)) and '"' in words
     return words[frame] in lists["opinion_frames"] or (is_quoted and words[frame] in lists["neutral_reporting"])
 
@@ -57,6 +64,9 @@ def _casts_doubt(sentence: Sentence, frame: int, clause: int, lists: WordLists) 
 def completions(sentence: Sentence, needs: Iterable[Need]) -> Iterator[Need]:
     """These needs, and more: a word that a rule keeps brings what it cannot do without, as "if" its clause."""
     for word, needed, rule, _ in needs:
+        if rule in _SPELLED_OUT:
+            yield Need(word, needed, rule)
+            continue
         complements = dependents(sentence, word, {"acomp", "attr"}) if rule in _CLAIM_RULES else []
         for index in _core(sentence, needed, word):
             yield from (Need(claim, index, rule) for claim in (word, *complements))

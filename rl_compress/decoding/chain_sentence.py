@@ -1,0 +1,91 @@
+"""One sentence under a chain policy's scores and the hard rules."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from rl_compress.decoding.calibration import Calibration
+from rl_compress.decoding.chain import ChainSearch, Path
+from rl_compress.decoding.pruning import Frontier, as_mask
+from rl_compress.decoding.scored_record import ScoredSentence, Squeeze
+from rl_compress.decoding.steps import Steps
+from rl_compress.english.rules.gather import hard_needs
+from rl_compress.english.word_lists import WordLists
+from rl_compress.text.sentence import Sentence
+from rl_compress.text.tree import is_verb, tree_faults
+
+# Under a limit, a sentence is worth this many nats by being there at all.
+_SENTENCE_WORTH = 6.0
+# A path this many nats less likely than the best may well be wreckage.
+_FAR_FROM_BEST = 8.0
+# What a runner-up pays for each word by which its length differs, where a length was asked for.
+_LENGTH_PULL = 1.5
+
+
+class ChainSentence(ScoredSentence):
+    squeezes = (Squeeze.HEADLINE,)  # it has no grammar rules to give up
+    room_pull = 0.5
+    scores: Steps
+
+    def __init__(self, sentence: Sentence, scores: Steps, forced: Sequence[int], lists: WordLists) -> None:
+        super().__init__(sentence, scores, forced, lists)
+        place = {token: number for number, token in enumerate(scores.words, 1)}
+        needs = [(place.get(need.word), place.get(need.needed)) for need in hard_needs(sentence, lists)]
+        between_words = [(word, needed) for word, needed in needs if word and needed]
+        self._search = ChainSearch(scores.scores, between_words, [place[token] for token in forced if token in place])
+
+    @cached_property
+    def _best(self) -> Path:
+        return self._search.best()
+
+    def best(self) -> int:
+        return self._selection(self._best)
+
+    def at_ratio(self, ratio: float, calibration: Calibration) -> int:
+        size = len(self.scores.words)
+        return self._selection(next(self._search.by_cost([1] * size, calibration.bonuses(size, ratio))))
+
+    def by_length(self) -> Iterator[tuple[Path, int]]:
+        """The best path of each number of words, with its selection."""
+        size = len(self.scores.words)
+        return ((path, self._selection(path)) for path in self._search.by_cost([1] * size, np.zeros(size + 1)))
+
+    def rivals(self, words: int | None, count: int) -> list[tuple[float, int]]:
+        """The next best selections, each with how far it trails: of any length, or of about this many words."""
+        if words is None:
+            ranked = [(path.score, path) for path in islice(self._search.k_best(), count + 1)]
+        else:
+            size = len(self.scores.words)
+            bonuses = -_LENGTH_PULL * np.abs(np.arange(size + 1) - words)
+            paths = (path for path in self._search.by_cost([1] * size, bonuses) if not self._is_wreckage(path))
+            ranked = [(path.score + bonuses[path.cost], path) for path in islice(paths, 2 * count + 1)]
+        return [(ranked[0][0] - value, self._selection(path)) for value, path in ranked]
+
+    def frontier(self, squeeze: Squeeze, costs: Sequence[int], max_cost: float = math.inf) -> Frontier:
+        paths = self._statements(costs, max_cost, 0.0)
+        return {path.cost: (path.score - self._best.score + _SENTENCE_WORTH, self._selection(path)) for path in paths}
+
+    def best_first(self, squeeze: Squeeze, costs: Sequence[int], max_cost: int, pull: float) -> Iterator[int]:
+        return map(self._selection, self._statements(costs, max_cost, pull))
+
+    def _statements(self, costs: Sequence[int], max_cost: float, pull: float) -> Iterator[Path]:
+        own_costs = [costs[token] for token in self.scores.words]
+        paths = self._search.by_cost(own_costs, pull * np.arange(min(max_cost, sum(own_costs)) + 1))
+        return (path for path in paths if not self._is_wreckage(path))
+
+    def _is_wreckage(self, path: Path) -> bool:
+        """Any one word would meet a limit. This tells a short output from one that should be `cannot_fit`."""
+        sentence, mask = self.sentence, as_mask(self._selection(path), len(self.sentence))
+        verbs = [mask[token] for token in self.scores.words if is_verb(sentence, token)]
+        if verbs and not any(verbs):
+            return True
+        if path.score > self._best.score - _FAR_FROM_BEST:
+            return False
+        faults = tree_faults(sentence, mask)
+        return bool(faults.extra_tops) or any(not sentence.deps[token].startswith("aux") for token in faults.missing)
+
+    def _selection(self, path: Path) -> int:
+        return sum(1 << self.scores.words[place - 1] for place in path.places)
