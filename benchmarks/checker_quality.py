@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from rl_compress.auc import roc_auc
 from rl_compress.evaluation.checker.checker import Checker
-from rl_compress.evaluation.intervals import interval_of, resampled, roc_auc
+from rl_compress.evaluation.intervals import interval_of, resampled
 from rl_compress.evaluation.reparse import reparse
 from rl_compress.evaluation.report import interval_cell
 from rl_compress.evaluation.tables import TextTable

@@ -32,6 +32,10 @@ def text_of(text, mask):
     return " ".join(PIECE.sub(lambda piece: piece[0] if next(bits) == "1" else " ", text).split())
 
 
+def read_texts(path):
+    return [record.text for record in read_records(Path(path), ReadOptions(read_references=False))]
+
+
 def read_rows(path):
     return map(json.loads, Path(path).read_text(encoding="utf-8").splitlines())
 
@@ -51,6 +55,5 @@ def unpack(texts, rows):
 
 if __name__ == "__main__":
     action, sentences, labels = sys.argv[1:]
-    texts = [record.text for record in read_records(Path(sentences), ReadOptions(read_references=False))]
-    for row in {"pack": pack, "unpack": unpack}[action](texts, read_rows(labels)):
+    for row in {"pack": pack, "unpack": unpack}[action](read_texts(sentences), read_rows(labels)):
         print(json.dumps(row, ensure_ascii=False, separators=(",", ":")))
