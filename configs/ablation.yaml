@@ -3,6 +3,7 @@
 extends: cpu
 
 reinforce:  # the poster's form, scaled
+  max_records: null
   fluency: mean
   length: rcr
   kl_weight: 0.1

@@ -16,6 +16,7 @@ _READ_BY_SEAMS = frozenset({"slm", "lm"})
 # Seams vary by about this many nats, so in this unit they weigh as much as a standardised term.
 SEAM_UNIT = 6.0
 _SMALLEST_FLUENCY, _CLIP = 1e-6, 5.0
+_NEAR_TARGET, _MISS_COST = 0.03, 10.0
 
 Moments = Mapping[str, tuple[Tensor, Tensor]]  # the mean and deviation of each term that is standardised
 Total = Callable[[Tensor], Tensor]  # sums a tensor over all processes
@@ -89,6 +90,11 @@ class Objective:
 
     def _excess(self, scores: Scores) -> Tensor:
         return scores.ratios - self._settings.target_ratio
+
+    def off_target(self, mean_ratio: float) -> float:
+        """What to take off when checkpoints are compared. At one fixed price, the wrong length could win."""
+        miss = abs(mean_ratio - self._settings.target_ratio)
+        return _MISS_COST * max(0.0, miss - _NEAR_TARGET) if self.has_price else 0.0
 
     def adjust_price(self, scores: Scores, total: Total) -> None:
         """Words get dearer while the outputs are too long on average, and cheaper while they are too short."""

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from rl_compress.data.judgements import MARKS
 from rl_compress.data.padding import pad
 from rl_compress.english.rules.gather import needs_of
+from rl_compress.english.rules.needs import Need
 from rl_compress.english.word_lists import word_lists
 from rl_compress.lm.evaluator import Evaluator, Reading
 from rl_compress.lm.recurrent import TwoWayRecurrent, gather_tokens, head_positions
@@ -123,7 +124,7 @@ class Judge(nn.Module):
 
     def _broken(self, sentences: Sequence[Sentence], reading: Reading) -> Tensor:
         """For each token, the embeddings of the broken rules that it has a part in: [rows, tokens, 2 * mask_size]."""
-        kept, found = reading.kept, [needs_of(sentence, word_lists()) for sentence in sentences]
+        kept, found = reading.kept, list(map(_needs_by_sentence, sentences))
         words = pad([[need.word for need in needs] for needs in found], kept.device)[reading.owners]
         needed = pad([[need.needed for need in needs] for needs in found], kept.device)[reading.owners]
         rules = pad([[2 * self._rule_ids.get(n.rule.name, 0) + n.soft for n in needs] for needs in found], kept.device)
@@ -132,6 +133,14 @@ class Judge(nn.Module):
         places = torch.cat([words[rows, columns], needed[rows, columns]]) + kept.shape[1] * rows.repeat(2)
         total = for_word.new_zeros(kept.numel(), for_word.shape[-1])
         return total.index_add(0, places, torch.cat([for_word, for_needed])).view(*kept.shape, -1)
+
+
+def _needs_by_sentence(record: Sentence) -> list[Need]:
+    return [
+        need._replace(word=tokens.start + need.word, needed=tokens.start + need.needed)
+        for tokens in record.tree_ranges()
+        for need in needs_of(record.part(tokens), word_lists())
+    ]
 
 
 def _surprises(reading: Reading) -> Tensor:

@@ -77,6 +77,11 @@ class SyntaxLM(nn.Module):
     def predicts_syntax(self) -> bool:
         return self.settings.syntax and self.settings.syntax_head
 
+    @property
+    def unknown_charge(self) -> float:
+        """The output layer gives the chance of some unknown word. Take there to be as many of those as known ones."""
+        return math.log(len(self.vocabulary.words))
+
     def contexts(self, ids: TokenIds) -> Tensor:
         """What each token is predicted from: [sentences, tokens, directions * hidden_size]."""
         embedded = self.words(ids.words)
@@ -115,8 +120,7 @@ class SyntaxLM(nn.Module):
                 words = padded(self.output(hidden.float(), classes).output)
         else:
             words = padded(-cross_entropy(self.output(hidden), classes, reduction="none"))
-        # The output layer gives the chance of some unknown word. Take there to be as many of those as known ones.
-        words = words - math.log(len(self.vocabulary.words)) * (ids.words == UNKNOWN)
+        words = words - self.unknown_charge * (ids.words == UNKNOWN)
         if not self.predicts_syntax:
             return TokenLogProbs(words, zeros.view_as(words), zeros.view_as(words), contexts)
         return TokenLogProbs(

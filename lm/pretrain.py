@@ -9,13 +9,13 @@ from pydantic import PositiveFloat, PositiveInt
 from rl_compress.console import notice
 from rl_compress.data.batching import map_by_length
 from rl_compress.data.corpus import Corpus
-from rl_compress.data.vocabulary import Vocabulary
+from rl_compress.data.vocabulary import UNKNOWN, Vocabulary
 from rl_compress.lm.evaluator import Evaluator, evaluator_header
 from rl_compress.lm.model import LmSettings, SyntaxLM
 from rl_compress.models.files import warn_of_other_parser
 from rl_compress.training.config import TrainingConfig
 from rl_compress.training.datasets import load_datasets, with_default_data
-from rl_compress.training.device import Processes, device_of
+from rl_compress.training.device import CPU, Processes, device_of
 from rl_compress.training.loop import train
 from rl_compress.training.run import RunOptions
 from rl_compress.training.task import Loss, Step, Task
@@ -57,7 +57,9 @@ class LanguageModelling(Task):
         metrics = {"eval/perplexity": math.exp(min(words, 50))}
         if self.model.predicts_syntax:
             metrics["eval/syntax_perplexity"] = math.exp(min(syntax, 50))
-        return -words - syntax, metrics
+        # The charge for unknown words is a constant, and the scores that older checkpoints hold are without it.
+        unknown = self.model.vocabulary.encode(self._dev, CPU).words == UNKNOWN
+        return -words - syntax + self.model.unknown_charge * int(unknown.sum()) / sum(lengths), metrics
 
 
 def new_model(settings: LmSettings, vocabulary: Vocabulary) -> SyntaxLM:

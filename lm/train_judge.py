@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
-from scipy import optimize, stats
+from scipy import optimize
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from rl_compress.auc import roc_auc
 from rl_compress.console import notice
 from rl_compress.data.batching import map_by_length
 from rl_compress.data.corpus import Corpus
@@ -44,12 +45,6 @@ class JudgeConfig(TrainingConfig):
     learning_rate: PositiveFloat = 1.5e-3
     weight_decay: NonNegativeFloat = 0.05
     warmup_share: float = 0.05
-
-
-def area_under_curve(scores: np.ndarray, labels: np.ndarray) -> float:
-    """The chance that a random positive outscores a random negative; a half where there is only one kind."""
-    good, bad = scores[labels], scores[~labels]
-    return float(stats.mannwhitneyu(good, bad).statistic / (len(good) * len(bad))) if len(good) and len(bad) else 0.5
 
 
 class Judging(Task):
@@ -91,10 +86,11 @@ class Judging(Task):
 
     def evaluate(self) -> tuple[float, Mapping[str, float]]:
         logits, labels = self._held_out()
-        metrics = {"eval/auc": area_under_curve(logits[:, -1], labels[:, -1] == 1)}
-        for column, mark in enumerate(MARKS):
-            if (given := ~np.isnan(labels[:, column])).any():
-                metrics[f"eval/auc/{mark}"] = area_under_curve(logits[given, column], labels[given, column] == 1)
+        metrics = {}
+        for column, tag in enumerate([*(f"eval/auc/{mark}" for mark in MARKS), "eval/auc"]):
+            given = ~np.isnan(labels[:, column])
+            if len(set(labels[given, column])) == 2:
+                metrics[tag] = float(roc_auc(logits[given, column], labels[given, column]))
         _, metrics["eval/log_loss"] = _calibrated(logits[:, -1], labels[:, -1])
         return -metrics["eval/log_loss"], metrics
 

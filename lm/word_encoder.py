@@ -22,6 +22,7 @@ from rl_compress.training.config import Settings
 from rl_compress.training.weights import read_tensors
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_PIECES_AT_ONCE = 16_384  # a long record has hundreds of windows
 # These keys can make transformers fetch and run code, which a saved model must never do.
 _CODE_KEYS = re.compile(r"^_|auto_map|implementation|quantization")
 
@@ -114,7 +115,12 @@ class WordEncoder:
         windows, device, layers = self._pieces.windows(sentences), self.network.device, self._settings.encoder_layers
         attended = pad([[1] * len(window) for window in windows.pieces], device)
         pieces = torch.where(attended == 1, pad(windows.pieces, device), self.network.config.pad_token_id or 0)
-        output = self.network(input_ids=pieces, attention_mask=attended, output_hidden_states=bool(layers))
-        states = torch.cat([output.hidden_states[n] for n in layers], -1) if layers else output.last_hidden_state
+        parts, at_once = [], max(1, _PIECES_AT_ONCE // pieces.shape[1])
+        for ids, mask in zip(pieces.split(at_once), attended.split(at_once), strict=True):
+            output = self.network(input_ids=ids, attention_mask=mask, output_hidden_states=bool(layers))
+            parts.append(
+                torch.cat([output.hidden_states[n] for n in layers], -1) if layers else output.last_hidden_state
+            )
+        states = torch.cat(parts)
         rows = pad([[window * pieces.shape[1] + place for window, place in words] for words in windows.words], device)
         return states.flatten(0, 1)[rows]

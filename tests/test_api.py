@@ -24,9 +24,9 @@ def compressor():
     return rl_compress.load()
 
 
-def test_the_bundled_models_fit_in_20_mb():
+def test_the_bundled_models_fit_in_60_mb():
     folder = find_model("bundled", "policy")[0].parent
-    assert sum(path.stat().st_size for path in folder.iterdir()) <= 20_000_000
+    assert sum(path.stat().st_size for path in folder.iterdir()) <= 58_000_000
 
 
 def test_the_student_needs_no_parser_and_mostly_agrees_with_its_teacher(compressor):

@@ -66,7 +66,7 @@ class ChainImitation(Imitation):
 
     def evaluate(self) -> tuple[float, Mapping[str, float | str]]:
         if isinstance(teacher := self._teacher, BiRnnChain):
-            sentences = [example.sentence for example in self._dev]
+            sentences = [each.sentence.part(tokens) for each in self._dev for tokens in each.sentence.tree_ranges()]
             divergences = map_by_length(
                 lambda rows: self._divergences(teacher, [sentences[row] for row in rows]).tolist(),
                 [len(sentence) for sentence in sentences],

@@ -148,7 +148,8 @@ class Reinforce(Task):
 
     def evaluate(self) -> tuple[float, Mapping[str, float | str]]:
         _, summary = self._held_out(self.model)
-        chosen_by = {"reward": summary["eval/objective"], "f1": summary.get("eval/f1", 0), "last": 0}
+        objective = float(summary["eval/objective"]) - self.env.objective.off_target(float(summary["eval/ratio"]))
+        chosen_by = {"reward": objective, "f1": summary.get("eval/f1", 0), "last": 0}
         return float(chosen_by[self.config.select_by]), summary
 
     def closing_words(self) -> str:

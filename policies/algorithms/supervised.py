@@ -14,6 +14,7 @@ from rl_compress.decoding.request import Request
 from rl_compress.plugins import is_plugin
 from rl_compress.policies.algorithms.monitoring import held_out_summary
 from rl_compress.policies.base import Policy
+from rl_compress.policies.networks.chain import BiRnnChain
 from rl_compress.policies.predict import held_out_masks, threshold_masks
 from rl_compress.policies.registry import TREE_ILP, NamedPolicy
 from rl_compress.policies.systems import PolicySystem
@@ -65,6 +66,8 @@ class Imitation(Task):
         teacher, sentences = self._teacher.eval(), [example.sentence for example in examples]
         if self._config.teacher_decoder == "tree":
             return PolicySystem(teacher, "tree")(sentences, Request())
+        if isinstance(teacher, BiRnnChain):  # sentence by sentence, as its memory is quadratic in the length
+            return PolicySystem(teacher, "threshold")(sentences, Request())
         return threshold_masks(teacher, sentences)
 
     def forward(self, step: Step) -> Loss:

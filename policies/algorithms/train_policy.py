@@ -21,6 +21,7 @@ from rl_compress.policies.networks.chain import BiRnnChain
 from rl_compress.policies.registry import (
     CHAINS,
     DEFAULT_CHAIN,
+    DEFAULT_POLICY,
     NamedPolicy,
     new_policy,
     policy_settings,
@@ -43,7 +44,7 @@ def train_policy(config: ReinforceConfig, options: RunOptions, supervised: dict[
     processes = Processes(options.device)
     config = with_default_data(config)
     if config.init == RANDOM_WEIGHTS:
-        config = config.model_copy(update={"policy": config.policy or DEFAULT_CHAIN})
+        config = config.model_copy(update={"policy": config.policy or supervised.get("policy") or DEFAULT_CHAIN})
     evaluator = None
     if config.needs_evaluator:
         config = config.model_copy(update={"slm": config.slm or _default_evaluator(config)})
@@ -51,6 +52,8 @@ def train_policy(config: ReinforceConfig, options: RunOptions, supervised: dict[
         evaluator = Evaluator.load(config.slm, processes.device)
         notice(f"Evaluator: {config.slm}")
     env = BatchedCompressionEnv(config, evaluator, processes.device)
+    if options.resume and "max_records" not in supervised and (options.out / WARM_START).exists():
+        supervised = {"policy": DEFAULT_POLICY} | supervised  # stored by a release whose warm start was a tagger
     warm_start = None if config.init else _warm_start_config(config, supervised)
 
     corpus, dev = load_datasets(config)

@@ -50,15 +50,23 @@ def load_corpus(
     return Corpus.join(parts)
 
 
+def shuffled_rows(count: int) -> np.ndarray:
+    return np.random.default_rng(0).permutation(count)
+
+
 def load_sample(paths: Sequence[str], parser: str | None, options: ReadOptions, size: int) -> tuple[Corpus, int]:
-    """At most `size` records, always the same ones, with no others parsed; and how many there are in all."""
+    """At most `size` records, with no others parsed; and how many there are in all.
+
+    They are the first of `shuffled_rows`, and come in that order where some are left out.
+    """
     sources = [Path(path) if Path(path).is_file() else load_corpus([path]) for path in paths]
     counts = [
         len(each) if isinstance(each, Corpus) else sum(1 for _ in read_records(each, options)) for each in sources
     ]
     if sum(counts) <= size:
         return load_corpus(paths, parser, options), sum(counts)
-    is_drawn = np.random.default_rng(0).permutation(sum(counts)) < size
+    rows = shuffled_rows(sum(counts))[:size]
+    is_drawn = np.isin(np.arange(sum(counts)), rows)
     parts = [
         source.select(drawn)
         if isinstance(source, Corpus)
@@ -66,7 +74,7 @@ def load_sample(paths: Sequence[str], parser: str | None, options: ReadOptions, 
         for source, drawn in zip(sources, np.split(is_drawn, np.cumsum(counts)[:-1]), strict=True)
         if drawn.any()
     ]
-    return Corpus.join(parts), sum(counts)
+    return Corpus.join(parts).select(rows.argsort().argsort()), sum(counts)
 
 
 def save_corpus(corpus: Corpus, folder: Path) -> None:

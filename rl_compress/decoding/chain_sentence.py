@@ -79,8 +79,11 @@ class ChainSentence(ScoredSentence):
     def _is_wreckage(self, path: Path) -> bool:
         """Any one word would meet a limit. This tells a short output from one that should be `cannot_fit`."""
         sentence, mask = self.sentence, as_mask(self._selection(path), len(self.sentence))
-        verbs = [mask[token] for token in self.scores.words if is_verb(sentence, token)]
-        if verbs and not any(verbs):
+        if len(path.places) == len(self.scores.words):
+            return False
+        predicates = (token for token in self.scores.words if sentence.deps[token] not in ("amod", "compound"))
+        verbs = [mask[token] for token in predicates if is_verb(sentence, token)]
+        if verbs and not any(verbs) and path.score < self._best.score:
             return True
         if path.score > self._best.score - _FAR_FROM_BEST:
             return False

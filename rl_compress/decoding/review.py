@@ -1,5 +1,6 @@
 """A second look at a decoded record: how sure it is, a longer output where that is too little, and the runners-up."""
 
+import heapq
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from rl_compress.text.sentence import Mask, Sentence
 
 _RIVALS_TRIED = 8  # under a limit, before a longer output is allowed
 _SENTENCES_VARIED = 8  # of a long record, the least sure ones
+_TINY = 1e-9
 
 
 @dataclass(frozen=True)
@@ -59,17 +61,24 @@ def _replaced(words: int, tokens: range, selection: int) -> int:
 def _backed_off(record: ScoredRecord[ChainSentence], steps: Sequence[Steps], mask: Mask, wanted: float) -> Mask:
     """Lengthen the least sure sentence, again and again. A whole sentence has a confidence of 1, so this ends."""
     words, confidences = as_bits(mask), _confidences(record.source, steps, mask)
+    doubts = [
+        (math.log(max(confidence, _TINY)), index) for index, confidence in enumerate(confidences) if confidence < 1
+    ]
+    heapq.heapify(doubts)
+    total = sum(doubt for doubt, _ in doubts)
     longer: dict[int, list[tuple[float, int]]] = {}  # by sentence; the shortest comes last
-    while math.prod(confidences) < wanted:
-        index = min(range(len(confidences)), key=confidences.__getitem__)
+    while doubts and total < math.log(wanted) + _TINY:
+        doubt, index = heapq.heappop(doubts)
         tokens, sentence = record.sentences[index]
         if index not in longer:
             size = len(steps[index].places(mask[tokens.start : tokens.stop]))
             paths = sorted(sentence.by_length(), key=lambda each: -each[0].cost)
             longer[index] = [(steps[index].confidence(path.places), bits) for path, bits in paths if path.cost > size]
         confidence, selection = longer[index].pop()
-        if confidence > confidences[index]:
-            confidences[index], words = confidence, _replaced(words, tokens, selection)
+        if (less := math.log(max(confidence, _TINY))) > doubt:
+            total, doubt, words = total + less - doubt, less, _replaced(words, tokens, selection)
+        if doubt < 0:
+            heapq.heappush(doubts, (doubt, index))
     return record.punctuated(words)
 
 

@@ -142,7 +142,7 @@ def run_job(job: Job, sections: Mapping[str, Any], device: str, deadline: float 
     config = job.config
     if options.resume:
         began_with = stored_config(type(config), job.folder)
-        config = config.model_copy(update=began_with.model_dump(include=set(config.always_stored)))
+        config = config.model_copy(update=began_with.model_dump(include={*config.always_stored, "policy"}))
     if isinstance(config, PretrainConfig):
         pretrain(config, options)
     elif isinstance(config, SupervisedConfig):

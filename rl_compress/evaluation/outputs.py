@@ -138,5 +138,7 @@ def _stored_outputs(path: Path, examples: Sequence[Example]) -> SystemOutputs:
     except (ValueError, KeyError, TypeError) as error:
         raise RlcError(f"{path} is not a stored result ({error})") from error
     if list(map(len, masks)) != [len(example.sentence) for example in examples]:
-        raise RlcError(f"{path} holds masks for {len(masks):,} other sentences; the data has {len(examples):,}")
+        raise RlcError(
+            f"{path} holds masks for {len(masks):,} other sentences or tokens; the data has {len(examples):,}"
+        )
     return SystemOutputs(_aligned(examples, masks), *facts)

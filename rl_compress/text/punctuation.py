@@ -37,7 +37,7 @@ def paired_marks(sentence: Sentence) -> list[tuple[int, int]]:
 
 
 def label_length(sentence: Sentence, tree: range) -> int:
-    """The tokens before the colon of "Tom:" or "Wrong answer:" at a sentence's start; 0 where there is no such label."""
+    """The tokens before the colon of "Tom:" or "Wrong answer:" that opens a sentence; 0 where there is none."""
     opening = sentence.words[tree.start : min(tree.start + _LONGEST_LABEL + 3, tree.stop - 1)]
     if ":" not in opening:
         return 0

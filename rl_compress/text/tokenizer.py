@@ -51,7 +51,7 @@ def _english_rules() -> dict[str, object]:
     special_cases = {
         text: pieces
         for text, pieces in English.tokenizer_exceptions.items()
-        if len(pieces) == 1 or not text.isalpha() or text.lower() == "cannot"
+        if (len(pieces) == 1 or not text.isalpha() or text.lower() == "cannot") and text != "):"  # seldom a sad face
     }
     return {
         "rules": special_cases | {text: [{ORTH: text}] for text in _ABBREVIATIONS},

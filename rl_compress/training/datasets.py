@@ -39,9 +39,17 @@ def with_default_data(config: Config) -> Config:
 
 def load_datasets(config: TrainingConfig) -> tuple[Corpus, Corpus]:
     """The training and the held-out corpus."""
-    train = _training_corpus(config)
+    train, is_sample = _training_corpus(config)
     notice(f"Data: {', '.join(config.data)} ({train.describe()})")
-    return split_datasets(config, train, load_corpus(config.dev, config.parser, config.read) if config.dev else None)
+    dev = load_corpus(config.dev, config.parser, config.read) if config.dev else None
+    if is_sample and dev is None:  # its first rows are those that a run on all of the data holds out
+        is_held_out = np.arange(len(train)) < _held_out_count(config, train)
+        train, dev = train.select(~is_held_out), train.select(is_held_out)
+    return split_datasets(config, train, dev)
+
+
+def _held_out_count(config: TrainingConfig, corpus: Corpus) -> int:
+    return min(config.dev_sentences, max(1, round(len(corpus) * HELD_OUT_SHARE)))
 
 
 def split_datasets(config: TrainingConfig, train: Corpus, dev: Corpus | None) -> tuple[Corpus, Corpus]:
@@ -51,7 +59,7 @@ def split_datasets(config: TrainingConfig, train: Corpus, dev: Corpus | None) ->
         dev = dev.select(np.arange(min(len(dev), config.dev_sentences)))
     else:
         order = random.permutation(len(train))
-        held_out = min(config.dev_sentences, max(1, round(len(train) * HELD_OUT_SHARE)))
+        held_out = _held_out_count(config, train)
         train, dev = train.select(np.sort(order[held_out:])), train.select(np.sort(order[:held_out]))
     notice(f"Held out: {len(dev):,} sentences of {', '.join(config.dev) or 'the data'}")
 
@@ -63,14 +71,15 @@ def split_datasets(config: TrainingConfig, train: Corpus, dev: Corpus | None) ->
     return train, dev.select(dev.lengths > 0)
 
 
-def _training_corpus(config: TrainingConfig) -> Corpus:
+def _training_corpus(config: TrainingConfig) -> tuple[Corpus, bool]:
+    """With whether it is only a sample."""
     if not config.max_records:
-        return load_corpus(config.data, config.parser, config.read)
+        return load_corpus(config.data, config.parser, config.read), False
     size = max(config.max_records, config.max_sentences + config.dev_sentences if config.max_sentences else 0)
     corpus, records = load_sample(config.data, config.parser, config.read, size)
     if records > size:
         notice(f"Using {size:,} of the {records:,} records, to save time; --set max_records=null uses them all")
-    return corpus
+    return corpus, records > size
 
 
 def keep_only(corpus: Corpus, usable: np.ndarray, reason: str) -> Corpus:

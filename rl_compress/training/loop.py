@@ -43,12 +43,16 @@ def train(
     with Run.locked(options.out) if processes.is_writer else nullcontext() as run:
         if run:
             run.begin(config, {"data": corpus.fingerprint, **inputs}, processes.device)
+        task.to(processes.device)
         if config.epochs and any(parameter.requires_grad for parameter in task.model.parameters()):
-            trainer = _Trainer(task.to(processes.device), corpus, config, options, processes, run)
+            trainer = _Trainer(task, corpus, config, options, processes, run)
             with closing(trainer), deferred_signals() as signals:
                 trainer.run(signals)
         elif run:  # there is nothing to learn
-            metrics = {name: value for name, value in task.eval().evaluate()[1].items() if not isinstance(value, str)}
+            with torch.no_grad():
+                metrics = {
+                    name: value for name, value in task.eval().evaluate()[1].items() if not isinstance(value, str)
+                }
             _save_finished(task, options.out)
             run.update(finished=True, training_sentences=len(corpus), metrics=metrics)
     processes.wait_for_all()

@@ -77,6 +77,8 @@ def test_large_data_is_sampled_before_it_is_parsed(toy, monkeypatch, capsys):
     assert len(texts) == 50
     assert 15 < len(parsed) < 45 and sorted(parsed) == sorted(text for text in texts if text.startswith("Line"))
     assert "50 of the 500 records" in capsys.readouterr().err
+    _, held_out_of_all = load_datasets(TrainingConfig(data=[str(toy), "lines.txt"]))
+    assert {example.sentence.text for example in dev} <= {example.sentence.text for example in held_out_of_all}
 
 
 def test_a_truncated_cache_is_rebuilt(pairs):

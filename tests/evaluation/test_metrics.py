@@ -4,9 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from rl_compress.auc import roc_auc
 from rl_compress.data.corpus import Example
 from rl_compress.data.prepare import load_corpus
-from rl_compress.evaluation.intervals import mean_interval, paired_difference, roc_auc
+from rl_compress.evaluation.intervals import mean_interval, paired_difference
 from rl_compress.evaluation.metrics import length_scores, reference_scores
 from rl_compress.evaluation.outputs import Decoding, system_outputs
 from rl_compress.text.align import align

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from rl_compress.evaluation.intervals import roc_auc
+from rl_compress.auc import roc_auc
 
 from support import PUBLIC_DATA, json_lines, needs_public_data, rlc
 

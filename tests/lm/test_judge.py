@@ -95,3 +95,7 @@ def test_a_sheet_of_marks_goes_out_and_comes_back(toy):
     Path("s.csv").write_text("\n".join([header, *filled]), encoding="utf-8")
     results = json.loads(rlc("ratings", "import", "s.csv", "--key", "s.key.json", "--format", "json").stdout)["results"]
     assert results["acceptable"]["means"]["keep-all"]["mean"] == 1 > results["acceptable"]["means"]["first-n"]["mean"]
+
+
+def test_a_blank_line_or_bare_punctuation_is_scored_too():
+    assert len(rlc("score", "--format", "jsonl", input="The bridge closed.\n\n...\n").stdout.splitlines()) == 3

@@ -41,6 +41,7 @@ def without(parse, marked):
         ("The mill closed «in 1974».[2] «Later», it burned.[a]", "The mill closed.[2] It burned.[a]"),
         ("They left Paris[3] «in May» for Rome.", "They left Paris[3] for Rome."),
         ("It is due **on Friday «at noon»**, «we think».", "It is due **on Friday**."),
+        ("Ann (sales): «well», it is sold.", "Ann (sales): it is sold."),
         ("...whose «old» brother left.", "...whose brother left."),
         ("The players' union met «today».", "The players' union met."),
     ],

@@ -30,10 +30,10 @@ from support import REPOSITORY, refusal, rlc, run_info, settings, toy_examples, 
 SHORT = ["--config", "demo", *settings(max_steps=30, evaluate_every=10)]
 
 
-@pytest.fixture(params=["pretrain-slm", "train-supervised", "train-policy"])
+@pytest.fixture(params=["pretrain-slm", "train-supervised", "train-policy", "train-policy --policy birnn-chain"])
 def command(request, toy, toy_slm, toy_policy):
-    extra = ["--slm", toy_slm, "--init", toy_policy] if request.param == "train-policy" else []
-    return [request.param, *SHORT, "--data", toy, *extra]
+    extra = ["--slm", toy_slm, "--init", toy_policy] if "train-policy" in request.param else []
+    return [*request.param.split(), *SHORT, "--data", toy, *extra]
 
 
 def model_bytes(run):

@@ -7,10 +7,11 @@ from rl_compress.english.rules.needs import Need, whole_phrase
 from rl_compress.english.rules.provisos import is_instruction
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.punctuation import QUOTES, label_length, paired_marks
-from rl_compress.text.sentence import NO_HEAD, Sentence
-from rl_compress.text.tree import dependents, is_clause, is_word
+from rl_compress.text.sentence import Sentence
+from rl_compress.text.tree import FINITE_TAGS, is_clause, is_word
 
 _LONGEST_TITLE = 12  # words; a longer quotation may be cut, and then loses its marks
+_LONGEST_ITEM = 5  # words; with longer ones, the commas more likely join clauses
 _LAST_LATIN_LETTER = "\u024f"
 
 
@@ -38,14 +39,14 @@ def _openings(sentence: Sentence, words: list[int]) -> Iterator[Need]:
         label = [index for index in words if index < end]
         yield from _whole(label, Rule.LABEL)
         yield from (Need(index, label[0], Rule.LABEL) for index in words if index > end)
-    elif sentence.words[0] == "..." and words:  # its first word links it to what came before
+    elif words and sentence.words[0] == "...":  # its first word links it to what came before
         yield from (Need(index, words[0], Rule.CONTINUATION) for index in words[1:])
 
 
 def _quotations(sentence: Sentence, words: list[int]) -> Iterator[Need]:
     for start, end in paired_marks(sentence):
         if sentence.words[start] in QUOTES and end - start <= 2 * _LONGEST_TITLE:
-            inside = [index for index in words if start < index < end]
+            inside = [index for index in range(start + 1, end) if is_word(sentence, index)]
             is_speech = any(is_clause(sentence, index) for index in inside) and not is_word(sentence, end - 1)
             if len(inside) <= _LONGEST_TITLE and len(inside) < len(words) and not is_speech:
                 yield from _whole(inside, Rule.QUOTATION)
@@ -94,16 +95,23 @@ def _proportion(sentence: Sentence, number: int) -> Iterator[Need]:
 
 
 def _full_list(sentence: Sentence, verb: int) -> Iterator[Need]:
-    """What something contains or consists of is all there, or not there at all."""
-    preposition = dependents(sentence, verb, {"prep"})[:1]
-    firsts = dependents(sentence, verb, {"dobj", "attr", "acomp"}) or [
-        child for head in preposition for child in dependents(sentence, head, {"pobj"})
-    ]
-    if sentence.heads[verb] != NO_HEAD and sentence.deps[verb] == "amod":
+    """What something contains or consists of is all there, or not there at all. The parser is poor at lists."""
+    if sentence.deps[verb] in ("amod", "aux", "auxpass"):
         return
-    for first in firsts[:1]:
-        items = [first]
-        for item in items:
-            items += dependents(sentence, item, {"conj", "appos"})
-        if len(items) > 2 and any(sentence.deps[item] == "conj" for item in items):
-            yield from _whole(items, Rule.FULL_LIST)
+    items: list[list[int]] = [[]]
+    conjunction = None
+    for index in range(verb + 1, len(sentence)):
+        word = sentence.words[index]
+        if conjunction is None and word in (",", "and", "or"):
+            items += [[]] * bool(items[-1])
+            conjunction = None if word == "," else index
+        elif (
+            not is_word(sentence, index)
+            or sentence.tags[index] in FINITE_TAGS
+            or (conjunction is not None and items[-1] and sentence.tags[index] in ("IN", "TO"))
+        ):
+            break
+        else:
+            items[-1].append(index)
+    if conjunction is not None and len(items) > 2 and all(0 < len(item) <= _LONGEST_ITEM for item in items):
+        yield from _whole([item[-1] for item in items] + [conjunction], Rule.FULL_LIST)
