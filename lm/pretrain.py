@@ -17,7 +17,7 @@ from rl_compress.training.config import TrainingConfig
 from rl_compress.training.datasets import load_datasets, with_default_data
 from rl_compress.training.device import CPU, Processes, device_of
 from rl_compress.training.loop import train
-from rl_compress.training.run import RunOptions
+from rl_compress.training.run import RunOptions, resumed_header
 from rl_compress.training.task import Loss, Step, Task
 from rl_compress.training.weights import load_grown
 
@@ -75,6 +75,8 @@ def pretrain(config: PretrainConfig, options: RunOptions) -> None:
     torch.manual_seed(config.seed)
     sentences = (example.sentence for example in corpus)
     vocabulary = Vocabulary.build(sentences, config.network.max_words, config.network.min_count)
+    if header := resumed_header(options):
+        vocabulary = Vocabulary(**header["vocabulary"])
     inputs = {"dev data": dev.fingerprint}
     if start:
         warn_of_other_parser(start.parser, corpus.parser, f"the evaluator {config.init}")

@@ -18,6 +18,8 @@ from rl_compress.training.config import Config, validate
 from rl_compress.training.device import CPU
 from rl_compress.training.weights import load_grown, load_into
 
+Assets = dict[str, Any]
+
 DEFAULT_POLICY, DEFAULT_CHAIN, TREE_ILP = "birnn", "birnn-chain", "ilp"
 _HISTORY = "networks.bert.history.BertHistoryTagger"
 # Name: the module and class, and the settings that make it this system. Modules are imported on use.
@@ -84,9 +86,10 @@ def policy_settings(name: str, network: dict[str, Any]) -> PolicySettings:
     return validate(policy_class(name).Settings, preset | network, f"{name} network")
 
 
-def new_policy(name: str, network: dict[str, Any], corpus: Corpus) -> NamedPolicy:
+def new_policy(name: str, network: dict[str, Any], corpus: Corpus, assets: Assets | None = None) -> NamedPolicy:
+    """Here and below, `assets` are those of a run that is resumed. Without them, they are collected from the corpus."""
     kind, settings = policy_class(name), policy_settings(name, network)
-    policy = kind(settings, kind.collect_assets(settings, corpus))
+    policy = kind(settings, assets or kind.collect_assets(settings, corpus))
     policy.load_pretrained()
     return NamedPolicy(policy, name, corpus.parser)
 
@@ -107,27 +110,36 @@ def load_policy(
 
 
 def starting_policy(
-    run: str | Path, asked: str | None, changes: dict[str, Any], corpus: Corpus, trust_code: bool
+    run: str | Path,
+    asked: str | None,
+    changes: dict[str, Any],
+    corpus: Corpus,
+    trust_code: bool,
+    assets: Assets | None = None,
 ) -> NamedPolicy:
     """A saved policy, ready for more training on `corpus`. Asking for a plug-in by name is trusting it."""
     saved = find_model(run, "policy")[1]["policy"]
     if (saved, asked or saved) in _GROWS_INTO:
-        return _grown_into(asked or saved, load_policy(run), changes, corpus)
+        return _grown_into(asked or saved, load_policy(run), changes, corpus, assets)
     if asked and _implementation(asked) != _implementation(saved):
         raise RlcError(f"the policy is to be {asked}, but {run} holds a {saved} policy")
     preset = POLICIES[asked][1] if asked in POLICIES and asked != saved else {}
     named = load_policy(run, trust_code=trust_code or asked == saved, changes=preset | changes)
     warn_of_other_parser(named.parser, corpus.parser, f"the policy {run}")
-    return replace(named, name=asked or saved, policy=_with_words_of(named.policy, corpus), parser=corpus.parser)
+    return replace(
+        named, name=asked or saved, policy=_with_words_of(named.policy, corpus, assets), parser=corpus.parser
+    )
 
 
-def _grown_into(name: str, start: NamedPolicy, changes: dict[str, Any], corpus: Corpus) -> NamedPolicy:
+def _grown_into(
+    name: str, start: NamedPolicy, changes: dict[str, Any], corpus: Corpus, assets: Assets | None
+) -> NamedPolicy:
     kind = policy_class(name)
     warn_of_other_parser(start.parser, corpus.parser, "the starting policy")
     inherited = {key: value for key, value in start.header()["network"].items() if key in kind.Settings.model_fields}
     styles = list(dict.fromkeys([*inherited.get("styles", []), *changes.get("styles", [])]))
     settings = policy_settings(name, inherited | changes | {"reads_ratio": False, "styles": styles})
-    assets = kind.collect_assets(settings, corpus)
+    assets = assets or kind.collect_assets(settings, corpus)
     assets["vocabulary"] = start.policy.vocabulary.extended_by(Vocabulary(**assets["vocabulary"])).as_dict()
     policy = kind(settings, assets)
     load_grown(policy, policy.state_dict() | start.policy.state_dict())
@@ -145,11 +157,11 @@ def _implementation(name: str) -> str:
     return POLICIES[name][0] if name in POLICIES else name
 
 
-def _with_words_of(policy: Policy, corpus: Corpus) -> Policy:
+def _with_words_of(policy: Policy, corpus: Corpus, assets: Assets | None) -> Policy:
     """The same policy, with rows for the corpus's new words."""
     if "vocabulary" not in policy.assets:
         return policy
-    found = Vocabulary(**policy.collect_assets(policy.settings, corpus)["vocabulary"])
+    found = Vocabulary(**(assets or policy.collect_assets(policy.settings, corpus))["vocabulary"])
     assets = policy.assets | {"vocabulary": policy.vocabulary.extended_by(found).as_dict()}
     grown = type(policy)(policy.settings, assets)
     load_grown(grown, policy.state_dict())

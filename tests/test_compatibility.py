@@ -1,6 +1,7 @@
 """What users stored must open in every later release. Add a folder for each new format; never change an old one."""
 
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -10,11 +11,13 @@ import pytest
 import torch
 
 from rl_compress.data import corpus as corpora
+from rl_compress.data.vocabulary import UNKNOWN
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.models import files as model_files
 from rl_compress.policies.predict import keep_logits
 from rl_compress.policies.registry import load_policy
 from rl_compress.training.config import read_config
+from rl_compress.training.device import CPU
 
 from support import rlc, run_info
 
@@ -26,6 +29,9 @@ def outputs(folder):
     examples = list(corpora.Corpus.open(folder / "corpus"))
     sentence = examples[0].sentence
     everything = torch.ones(1, 1, len(sentence), dtype=torch.bool)
+    evaluator = Evaluator.load(folder / "slm")
+    # The first release did not charge for unknown words. That was a fault, so it is undone here and not pinned.
+    unknown_share = (evaluator.model.vocabulary.encode([sentence], CPU).words == UNKNOWN).float().mean().item()
     return {
         "examples": [
             [e.sentence.tokens, e.sentence.tags, e.sentence.deps, e.sentence.heads, e.references[0].mask]
@@ -33,7 +39,8 @@ def outputs(folder):
         ],
         "logits": keep_logits(load_policy(folder / "policy").policy, [sentence])[0],
         "bert": keep_logits(load_policy(folder / "bert.safetensors").policy, [sentence])[0],
-        "slm": Evaluator.load(folder / "slm").fluency([sentence], everything).words.item(),
+        "slm": evaluator.fluency([sentence], everything).words.item()
+        * math.exp(evaluator.model.unknown_charge * unknown_share),
     }
 
 

@@ -32,7 +32,7 @@ from rl_compress.training.config import changed_section, validate
 from rl_compress.training.datasets import load_datasets, with_default_data
 from rl_compress.training.device import Processes
 from rl_compress.training.loop import train
-from rl_compress.training.run import WARM_START, Run, RunOptions, read_info, runs_newest_first
+from rl_compress.training.run import WARM_START, Run, RunOptions, read_info, resumed_header, runs_newest_first
 
 RANDOM_WEIGHTS = "random"
 _SHARED_WITH_WARM_START = set("data dev read parser filter max_records max_sentences dev_sentences seed".split())
@@ -126,14 +126,15 @@ def _network(config: ReinforceConfig, policy: str | None) -> dict[str, Any]:
 
 def _starting_point(config: ReinforceConfig, corpus: Corpus, options: RunOptions) -> NamedPolicy:
     torch.manual_seed(config.seed)
+    assets = resumed_header(options).get("assets")
     if config.init == RANDOM_WEIGHTS:
         notice("Warm start: none, random weights")
-        named = new_policy(config.policy or DEFAULT_CHAIN, _network(config, config.policy), corpus)
+        named = new_policy(config.policy or DEFAULT_CHAIN, _network(config, config.policy), corpus, assets)
     else:
         run = config.init or options.out / WARM_START
         notice(f"Warm start: {run}")
         network = _network(config, config.policy or find_model(run, "policy")[1]["policy"])
-        named = starting_policy(run, config.policy, network, corpus, options.trust_code or not config.init)
+        named = starting_policy(run, config.policy, network, corpus, options.trust_code or not config.init, assets)
     if not named.policy.can_sample or named.policy.is_oracle:
         raise RlcError(f"REINFORCE cannot train {named.name}: it does not sample its own keep-or-delete decisions")
     return named

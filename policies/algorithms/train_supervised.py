@@ -22,7 +22,7 @@ from rl_compress.policies.registry import (
 from rl_compress.training.datasets import keep_only, load_datasets, with_default_data
 from rl_compress.training.device import Processes
 from rl_compress.training.loop import train
-from rl_compress.training.run import RunOptions
+from rl_compress.training.run import RunOptions, resumed_header
 
 
 def train_supervised(config: SupervisedConfig, options: RunOptions) -> None:
@@ -52,11 +52,12 @@ def train_supervised(config: SupervisedConfig, options: RunOptions) -> None:
 
     torch.manual_seed(config.seed)
     config = _with_styles(config, teacher.policy if teacher else None)
+    assets = resumed_header(options).get("assets")
     if config.init:
-        named = starting_policy(config.init, config.policy, config.network, corpus, options.trust_code)
+        named = starting_policy(config.init, config.policy, config.network, corpus, options.trust_code, assets)
         inputs["starting policy"] = named.fingerprint
     else:
-        named = new_policy(config.policy or DEFAULT_POLICY, config.network, corpus)
+        named = new_policy(config.policy or DEFAULT_POLICY, config.network, corpus, assets)
     config = with_training_defaults(config, named.policy)
     config = config.model_copy(update={"policy": named.name, "network": named.header()["network"]})
     kind = ChainImitation if isinstance(named.policy, BiRnnChain) else Imitation

@@ -14,8 +14,9 @@ RATIOS = np.linspace(0.2, 0.95, 16)
 _TRIED_BIASES = np.sinh(np.linspace(-4.5, 4.5, 361)) / 6  # finest near zero, and up to 7.5 nats
 # The pull, as a multiple of the bias that takes this policy from short outputs to long ones.
 _PULL_SCALE, _SHORT, _LONG = 3.5, 0.4, 0.8
-# The share of the pull that acts, by ratio. Texts differ most at long ratios; at short ones, the pull breaks sentences.
-_PULL_SHARES = (0.55, 0.8), (0.35, 1.0)
+# The multiple of the pull that acts, by ratio. Near half, a bias gives much the same ratio on any text, and the pull,
+# which breaks sentences, can be slight. Further out, kinds of text differ by up to 0.1.
+_PULL_SHARES = (0.35, 0.45, 0.5, 0.55, 0.6, 0.7, 0.9), (2.5, 1.0, 0.7, 0.35, 0.7, 1.5, 4.5)
 
 
 class ByLength(NamedTuple):
@@ -28,7 +29,7 @@ class ByLength(NamedTuple):
 @dataclass(frozen=True)
 class Calibration:
     biases: Sequence[float] = (0.0,) * len(RATIOS)
-    pull: float = 3.0  # missing the ratio by d words, in a sentence of n, costs up to pull * d * d / n
+    pull: float = 3.0  # missing the ratio by d words, in a sentence of n, costs about pull * d * d / n
 
     def bonuses(self, words: int, ratio: float) -> np.ndarray:
         """For keeping each number of a sentence's words, from none to all."""

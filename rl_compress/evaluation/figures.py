@@ -13,11 +13,11 @@ from rl_compress.evaluation.report import LABELS
 from rl_compress.training.curves import read_metrics
 
 _CURVES = {
-    "rollout/objective": "Objective, on samples",
-    "rollout/reward": "Raw reward, on samples",
-    "eval/rewards/seams/mean": "Held-out seams (fewer is better)",
-    "eval/rewards/slm/mean": "Held-out R_SLM",
-    "eval/ratio": "Held-out ratio",
+    "rollout/objective": "Objective",
+    "rollout/reward": "Raw reward",
+    "rewards/seams/mean": "Seams (fewer is better)",
+    "rewards/slm/mean": "R_SLM",
+    "rollout/ratio": "Ratio",
     "eval/f1": "Held-out F1",
 }
 
@@ -70,6 +70,7 @@ def reward_figure(runs: Mapping[str, Path]) -> Figure | None:
             points = [(row["step"], row[tag]) for row in rows if tag in row]
             label = _literal(name) if tag == shown[0] else None
             axes.plot([step for step, _ in points], [value for _, value in points], label=label)
-        axes.set(title=_CURVES[tag], xlabel="step")
+        axes.set_title(_CURVES[tag], fontsize=10)
+        axes.set(xlabel="step")
     figure.legend(loc="outside lower center", ncols=4, frameon=False)
     return figure

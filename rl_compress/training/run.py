@@ -15,7 +15,7 @@ import yaml
 
 from rl_compress.errors import RlcError
 from rl_compress.files import exclusive, write_text_atomically
-from rl_compress.models.files import BUNDLED, bundled_name
+from rl_compress.models.files import BUNDLED, MODEL_FILE, bundled_name, read_header
 from rl_compress.training.config import Config, TrainingConfig, merged, read_config, validate
 
 RUNS = Path("runs")
@@ -58,6 +58,15 @@ def runs_newest_first(section: str) -> list[Path]:
     """The runs of one trainer directly under runs/."""
     found = [path for path in RUNS.glob(f"*/{INFO_FILE}") if read_info(path.parent).get("trainer") == section]
     return [path.parent for path in sorted(found, key=lambda path: -path.stat().st_mtime)]
+
+
+def resumed_header(options: RunOptions) -> dict[str, Any]:
+    """The header of the model that is being resumed; empty for a new run.
+
+    Its vocabulary must be used again, as today's tokenizer might find another in the same files.
+    """
+    is_under_way = options.resume and all((options.out / name).exists() for name in (CHECKPOINT_FILE, MODEL_FILE))
+    return read_header(options.out / MODEL_FILE) if is_under_way else {}
 
 
 def refuse_to_overwrite(options: RunOptions) -> None:

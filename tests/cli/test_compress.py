@@ -43,7 +43,7 @@ def test_a_csv_comes_back_whole():
     rlc("compress", "--input", "in.csv", "--output", "out.csv")
     written = list(csv.reader(io.StringIO(Path("out.csv").read_bytes().decode(), newline=""), delimiter=";"))
     assert [row[:4] for row in written] == rows
-    assert written[0][4:] == ["compression", "ratio", "rlc_status"]
+    assert written[0][4:] == ["compression", "ratio", "rlc_status", "confidence"]
     assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.csv"]
     assert "also an input" in refusal("compress", "--input", "in.csv", "--output", "./in.csv")
 

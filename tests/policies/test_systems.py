@@ -65,7 +65,8 @@ def test_it_fits_a_toy_task(name, toy, encoder):
 def test_mixed_precision_agrees_with_float32(name, toy_corpus, encoder):
     """The CPU's autocast stands in for the GPU's: both refuse a mix of types."""
     torch.manual_seed(0)
-    policy = new_policy(name, {"encoder": str(encoder)} if "bert" in name else {}, toy_corpus).policy.eval()
+    network = {"encoder": str(encoder), "encoder_layers": [2]} if "bert" in name else {}
+    policy = new_policy(name, network, toy_corpus).policy.eval()
     ratios, gold = torch.zeros(len(SENTENCES)), token_mask(SENTENCES, policy.device)
     expected = policy.supervised_loss(SENTENCES, ratios, gold, 0.0).item()
     with torch.autocast("cpu", torch.bfloat16):
@@ -89,10 +90,12 @@ def test_a_student_learns_what_the_guards_do():
 def test_history_is_read_the_same_way_in_sampling_and_in_training(name, toy_corpus, encoder):
     torch.manual_seed(0)
     policy = new_policy(name, {"encoder": str(encoder)} if "bert" in name else {}, toy_corpus).policy.eval()
-    ratios, longest = torch.zeros(len(SENTENCES)), max(map(len, SENTENCES))
-    rollout = policy.rollout(SENTENCES, ratios, torch.randn(len(SENTENCES), 3, longest))
-    assert torch.allclose(rollout.logits, policy.logits_along(SENTENCES, ratios, rollout.masks), atol=1e-5)
-    assert not torch.allclose(rollout.logits[:, 0], rollout.logits[:, 1])
+    ratios = torch.zeros(len(SENTENCES))
+    distribution = policy.distribution(SENTENCES, ratios)
+    masks = distribution.sample(3)
+    as_drawn = distribution.logits_along(masks)
+    assert torch.allclose(as_drawn, policy.logits_along(SENTENCES, ratios, masks), atol=1e-5)
+    assert not torch.allclose(as_drawn[:, 0], as_drawn[:, 1])
 
 
 def test_a_wide_beam_finds_the_likeliest_mask(toy_corpus):

@@ -59,7 +59,7 @@ def test_shipped_configs_are_valid(config):
     policy_settings(sections["supervised"]["policy"] or "birnn", sections["supervised"]["network"])
     for job in plan(sections, Path()) if "experiment" in sections else ():
         if job.config.section == "supervised":
-            assert policy_settings(job.config.policy, job.config.network)
+            assert policy_settings(job.config.policy or "birnn", job.config.network)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Promises about meaning that a pruned tree keeps by its shape or its grammar, and a chain must be told."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from rl_compress.english.rules.catalogue import Rule
@@ -9,6 +10,7 @@ from rl_compress.english.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
 from rl_compress.text.tree import SUBJECTS, dependents, is_verb
 
+_NEGATIVE_NUMBER = re.compile(r"[-−]\d")
 _MODALS = frozenset("may might could would should must can ca shall ought 'd".split())
 _FIRST_PERSON = frozenset({"i", "we"})
 _SELF_REFERENCE = _FIRST_PERSON | {"me", "my", "our"}
@@ -25,10 +27,8 @@ def promise_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
         if head == NO_HEAD:
             continue
         dep, word = sentence.deps[index], sentence.words[index]
-        if (
-            word[:1] in ("-", "−") and word[1:2].isdigit() and head == index + 1
-        ):  # which the tagger may not take for a number
-            yield Need(head, index, Rule.NUMBER)
+        if _NEGATIVE_NUMBER.match(word) and "".join(sentence.tags[index + 1 : index + 2]).startswith("NN"):
+            yield Need(index + 1, index, Rule.NUMBER)  # the parser often takes "-12" for a dash
         elif dep == "aux" and word in _MODALS:
             yield Need(head, index, Rule.MODAL)
         elif dep == "cc" and word in ("or", "nor"):
