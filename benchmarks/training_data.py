@@ -1,4 +1,4 @@
-"""Writes the files that the bundled policies and the bundled judge are trained on.
+"""Writes the files that `--config large` and the bundled judge are trained on.
 
 training_data.py DATA OUT   DATA holds the public research data, in genres/ and google/
 """
@@ -46,6 +46,11 @@ def main(data, out):
         out / "styles-dev.jsonl",
         styled(rows_of(genres / "dev.jsonl"), "tight"),
         styled(news_dev[:NEWS_DEV_PAIRS], "news"),
+    )
+    rounds = sorted(LABELS.glob("judged-*"))
+    write(
+        out / "judged.jsonl",
+        *(unpack(unlabelled, read_rows(path)) if ".masks" in path.name else read_rows(path) for path in rounds),
     )
     held_out = rows_of(genres / "judged-dev.jsonl.gz")
     write(out / "judged-dev.jsonl", (row for row in held_out if row["systems"] != ["reference"]))

@@ -1,4 +1,4 @@
-# Rebuilds bundled-large and the bundled judge. Their model cards give the commands.
+# A bert-chain with styles, trained against the judge. docs/results.md has the commands.
 extends: cpu
 
 supervised:

@@ -37,7 +37,7 @@ def load(
     int8: bool = False,
     trust_code: bool = False,
 ) -> "Compressor":
-    """Open `bundled`, `bundled-large`, `bundled-student` or a run's folder.
+    """Open `bundled`, `bundled-student` or a run's folder.
 
     `decoder` is by default `chain` for a chain policy, and `tree` for any other.
     `guards` is a YAML file of additions to the rules' word lists. `int8` speeds up a BERT tagger on a CPU.

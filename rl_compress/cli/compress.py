@@ -42,9 +42,7 @@ PARALLEL_FROM_BYTES, MAX_DEFAULT_WORKERS = 300_000, 2
 @click.argument("texts", nargs=-1, metavar="[TEXT]...")
 @click.option("--input", "source", type=FILE, help="Text, JSONL, CSV or TSV.  [default: standard input]")
 @click.option("--output", type=FILE, help="Appears when complete. Run a killed job again, and it resumes.")
-@click.option(
-    "--model", default="bundled", show_default=True, metavar="RUN", help="A run, bundled-large or bundled-student."
-)
+@click.option("--model", default="bundled", show_default=True, metavar="RUN", help="A run, or bundled-student.")
 @click.option(
     "--format",
     "format_name",

@@ -51,7 +51,7 @@ def decoding_options(command: Callable[..., Any]) -> Callable[..., Any]:
         type=click.Choice(["chain", "tree", "threshold"]),
         help="chain and tree obey the rules; threshold is the papers'.  [default: chain for a chain policy, else tree]",
     )
-    @click.option("--style", metavar="NAME", help="tight, light or news, for bundled-large.  [default: the first]")
+    @click.option("--style", metavar="NAME", help="For a model that has styles.  [default: the first]")
     @click.option("--min-confidence", type=click.FloatRange(0, 1), metavar="P", help="Else keep more, or everything.")
     @click.option("--ratio", type=RATIO, help="Share of tokens to keep.  [default: the model's choice]")
     @click.option("--max-words", type=click.IntRange(1), help="For the whole record.")

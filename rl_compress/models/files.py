@@ -19,7 +19,6 @@ BUNDLED, BUNDLED_1 = "bundled", "bundled-1"
 _BUNDLED_FILES = {
     BUNDLED: {"policy": "policy-1", "evaluator": "evaluator", "checker": "checker", "judge": "judge"},
     BUNDLED_1: {"policy": "policy-1", "evaluator": "evaluator-1"},
-    "bundled-large": {"policy": "large"},
     "bundled-student": {"policy": "student"},
 }
 
