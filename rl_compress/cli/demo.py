@@ -16,6 +16,7 @@ from rl_compress.training.datasets import sample_file
 from rl_compress.training.run import new_run_folder
 
 MAX_RECORDS, MAX_HELD_OUT, SHOWN = 6000, 200, 6
+RL_SETTINGS = "learning_rate=0.002", "kl_weight=0.03", "weights.slm=0.6", "target_ratio=0.55"
 
 
 def _write(path: Path, records: list[Record]) -> None:
@@ -55,9 +56,12 @@ def demo(data: Path | None) -> None:
 
     shared = "--config", "demo", "--data", train
     _run("pretrain-slm", *shared, "--out", folder / "slm")
-    _run("train-supervised", "--policy", "birnn-chain", *shared, "--out", folder / "supervised")
-    models = "--slm", folder / "slm", "--init", folder / "supervised"
-    _run("train-policy", "--reward", "slm", *shared, *models, "--out", folder / "reinforce")
+    # A start that knows its few sentences by heart would draw the same sample every time, and RL could not move it.
+    _run("train-supervised", "--policy", "birnn-chain", *shared, "--set", "epochs=5", "--out", folder / "supervised")
+    click.echo("\nThat evaluator has read too little to teach anything, so RL uses the bundled one.")
+    models = "--slm", "bundled", "--init", folder / "supervised"
+    settings = [part for setting in RL_SETTINGS for part in ("--set", setting)]
+    _run("train-policy", "--reward", "slm", *shared, *models, *settings, "--out", folder / "reinforce")
     _run("compress", "--model", folder / "reinforce", "--input", shown, "--format", "diff")
     systems = folder / "supervised", folder / "reinforce", "bundled", "first-n", "keep-all"
     _run("compare", "--data", held_out, "--reward-model", "none", *systems)
