@@ -1,11 +1,12 @@
-"""Writes the files that `--config large` and the bundled judge are trained on.
+"""Writes the files that the bundled policies and the judge are trained on.
 
 training_data.py DATA OUT   DATA holds the public research data, in genres/ and google/
 """
 
 import json
+import random
 import sys
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 
 from masked_labels import read_rows, unpack
@@ -14,7 +15,10 @@ from rl_compress.data.readers import read_records
 from rl_compress.data.records import ReadOptions
 
 LABELS = Path(__file__).with_name("labels")
-NEWS_PAIRS, NEWS_DEV_PAIRS = 6000, 219
+NEWS_PAIRS, NEWS_DEV_PAIRS, LOSSY_PAIRS = 6000, 219, 70_000
+# Meetings and parliament are most of the unlabelled text, and would crowd out the other genres.
+MOST_OF_A_GENRE = 7500
+RL_SENTENCES, RL_NEWS_SENTENCES = 15_000, 1500
 
 
 def rows_of(path):
@@ -24,34 +28,54 @@ def rows_of(path):
 def styled(rows, style_of_compression):
     blank = dict.fromkeys(("tight", "light", "news"))
     for row in rows:
-        yield {"text": row["text"]} | blank | {"light": row.get("light"), style_of_compression: row["compression"]}
+        yield {"text": row["text"]} | blank | {"light": row.get("light"), style_of_compression: row.get("compression")}
+
+
+def as_text(row):
+    return {"text": " ".join(row["tokens"]), "compression": " ".join(compress(row["tokens"], row["labels"]))}
 
 
 def write(path, *parts):
     path.write_text("".join(json.dumps(row) + "\n" for part in parts for row in part), encoding="utf-8")
 
 
+def balanced(rows, first):
+    """The texts of each genre up to a limit, with those in `first` before the others."""
+    genres = {}
+    for row in sorted(random.Random(0).sample(rows, len(rows)), key=lambda row: row["text"] not in first):
+        genres.setdefault(row["genre"], []).append(row["text"])
+    return [text for texts in genres.values() for text in texts[:MOST_OF_A_GENRE]]
+
+
 def main(data, out):
     out.mkdir(parents=True, exist_ok=True)
     genres, google = data / "genres", data / "google"
-    unlabelled = [row["text"] for row in rows_of(genres / "unlabelled.jsonl.gz")]
-    references = [
-        *rows_of(genres / "train.jsonl.gz"),
-        *unpack(unlabelled, read_rows(LABELS / "references.masks.jsonl")),
-    ]
-    references += [row for name in ("written", "hard-kinds") for row in read_rows(LABELS / f"{name}.jsonl")]
+    unlabelled = rows_of(genres / "unlabelled.jsonl.gz")
+    lines = [row["text"] for row in unlabelled]
+
+    def labels(*patterns):
+        for path in sorted(path for pattern in patterns for path in LABELS.glob(pattern)):
+            yield from unpack(lines, read_rows(path)) if ".masks" in path.name else read_rows(path)
+
+    references = [*rows_of(genres / "train.jsonl.gz"), *labels("references*", "corrections*", "written*", "hard-*")]
     news, news_dev = rows_of(google / "train.jsonl.gz"), rows_of(google / "dev.jsonl.gz")
-    write(out / "styles.jsonl", styled(references, "tight"), styled(islice(news, NEWS_PAIRS), "news"))
+    write(out / "styles.jsonl", styled(references, "tight"), styled(news[:NEWS_PAIRS], "news"))
     write(
         out / "styles-dev.jsonl",
         styled(rows_of(genres / "dev.jsonl"), "tight"),
         styled(news_dev[:NEWS_DEV_PAIRS], "news"),
     )
-    rounds = sorted(LABELS.glob("judged-*"))
-    write(
-        out / "judged.jsonl",
-        *(unpack(unlabelled, read_rows(path)) if ".masks" in path.name else read_rows(path) for path in rounds),
-    )
+
+    labelled = dict.fromkeys(row["text"] for row in references)
+    texts = [{"text": text} for text in labelled | dict.fromkeys(balanced(unlabelled, labelled))]
+    lossy = map(as_text, islice(rows_of(google / "train-rest.jsonl.gz"), LOSSY_PAIRS))
+    write(out / "distil.jsonl", styled(texts, "news"), styled(news, "news"), styled(lossy, "news"))
+    # A sentence of a few words has little to decide.
+    long_enough = [row for row in texts if len(row["text"].split()) >= 9]
+    news_texts = [{"text": row["text"]} for row in news[:RL_NEWS_SENTENCES]]
+    write(out / "rl.jsonl", random.Random(0).sample(long_enough, RL_SENTENCES), news_texts)
+
+    write(out / "judged.jsonl", labels("judged-*"))
     held_out = rows_of(genres / "judged-dev.jsonl.gz")
     write(out / "judged-dev.jsonl", (row for row in held_out if row["systems"] != ["reference"]))
 
