@@ -12,7 +12,12 @@ from pathlib import Path
 import rl_compress
 
 LENGTHS = [{}, {"ratio": 0.3}, {"ratio": 0.6}, {"max_words": 6}, {"max_chars": 60}]
-SYSTEMS = [("bundled", "tree", LENGTHS), ("bundled", "threshold", [{}]), ("bundled-student", "threshold", [{}])]
+SYSTEMS = [
+    ("bundled", "chain", LENGTHS),
+    ("bundled-large", "chain", LENGTHS),
+    ("bundled", "threshold", [{}]),
+    ("bundled-student", "threshold", [{}]),
+]
 
 
 def main():
@@ -27,7 +32,7 @@ def main():
                 )
                 is_false = bool(states and not qualifies)
                 false += is_false
-                if (is_false and decoder == "tree") or "--show" in sys.argv:
+                if (is_false and decoder == "chain") or "--show" in sys.argv:
                     print("FALSE" if is_false else "     ", model, decoder, length, result.text)
         print(f"{model}, {decoder}: {false} of {len(rows) * len(lengths)} outputs are false")
 

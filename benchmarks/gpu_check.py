@@ -16,7 +16,7 @@ from rl_compress.data.padding import token_mask
 from rl_compress.errors import RlcError
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.lm.pretrain import PretrainConfig, pretrain
-from rl_compress.policies.algorithms.reinforce import ReinforceConfig
+from rl_compress.policies.algorithms.collecting import ReinforceConfig
 from rl_compress.policies.algorithms.supervised import SupervisedConfig
 from rl_compress.policies.algorithms.train_policy import train_policy
 from rl_compress.policies.algorithms.train_supervised import train_supervised

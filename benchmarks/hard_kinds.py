@@ -12,6 +12,8 @@ from masked_labels import read_rows
 
 import rl_compress
 
+CASES = list(read_rows(Path(__file__).parent.parent / "tests/hard-kinds.jsonl"))
+
 
 def passes(case, output):
     def holds(phrase):
@@ -23,16 +25,13 @@ def passes(case, output):
 
 
 def main(model):
-    cases, compressor = (
-        list(read_rows(Path(__file__).parent.parent / "tests/hard-kinds.jsonl")),
-        rl_compress.load(model),
-    )
-    results = [compressor.compress(case["text"], **case.get("options", {})) for case in cases]
-    failed = [(case, result) for case, result in zip(cases, results, strict=True) if not passes(case, result.text)]
+    compressor = rl_compress.load(model)
+    results = [compressor.compress(case["text"], **case.get("options", {})) for case in CASES]
+    failed = [(case, result) for case, result in zip(CASES, results, strict=True) if not passes(case, result.text)]
     for case, result in failed:
         print(f"{case['kind']}: {result.text}")
     ratio = statistics.fmean(result.ratio for result in results)
-    print(f"{len(cases) - len(failed)} of {len(cases)} pass, at a mean ratio of {ratio:.2f}")
+    print(f"{len(CASES) - len(failed)} of {len(CASES)} pass, at a mean ratio of {ratio:.2f}")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from measure import median_rate
 
-from rl_compress.cli.compress import BATCH_RECORDS
+from rl_compress.cli.compress_records import BATCH_RECORDS
 from rl_compress.data.readers import read_records
 from rl_compress.data.records import ReadOptions
 from rl_compress.data.streaming import chunks

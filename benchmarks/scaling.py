@@ -13,7 +13,7 @@ from measure import measure
 
 from rl_compress.data.lines import read_lines
 from rl_compress.evaluation.tables import TextTable
-from rl_compress.policies.algorithms.reinforce import ReinforceConfig
+from rl_compress.policies.algorithms.collecting import ReinforceConfig
 from rl_compress.text.parser_install import find_parser
 
 

@@ -66,9 +66,16 @@ def table(pairs, data, bert):
     return TextTable("", ["work", "unit", "ours (peak memory)", "baseline", "its figure", "gain", "also"], rows)
 
 
+def existing_run(context, _option, run):
+    """A workload is told where to put the tagger that it trains. A user's run must be there."""
+    if run and not Path(run).exists() and "--workload" not in sys.argv:
+        raise click.BadParameter(f"there is no run {run}", context)
+    return run
+
+
 @click.command()
 @click.option("--data", help="5,000 pairs or more, as JSON Lines.  [default: the Google dev set]")
-@click.option("--bert", metavar="RUN", help="A BERT tagger's run.  [default: train a quick one]")
+@click.option("--bert", metavar="RUN", callback=existing_run, help="A BERT tagger's run.  [default: train a quick one]")
 @click.option("--only", multiple=True, help="Just this work, or start-up, by the start of its name.")
 @click.option("--workload", hidden=True)
 def main(data, bert, only, workload):

@@ -15,9 +15,10 @@ from rl_compress.data.readers import read_records
 from rl_compress.data.records import ReadOptions
 
 LABELS = Path(__file__).with_name("labels")
-NEWS_PAIRS, NEWS_DEV_PAIRS, LOSSY_PAIRS = 6000, 219, 70_000
+NEWS_PAIRS, NEWS_DEV_PAIRS, LOSSY_PAIRS, DISTIL_LOSSY_PAIRS = 6000, 219, 70_000, 16_000
 # Meetings and parliament are most of the unlabelled text, and would crowd out the other genres.
 MOST_OF_A_GENRE = 7500
+FEWEST_WORDS = 9  # a shorter sentence gives RL little to decide
 RL_SENTENCES, RL_NEWS_SENTENCES = 15_000, 1500
 
 
@@ -68,14 +69,18 @@ def main(data, out):
 
     labelled = dict.fromkeys(row["text"] for row in references)
     texts = [{"text": text} for text in labelled | dict.fromkeys(balanced(unlabelled, labelled))]
-    lossy = map(as_text, islice(rows_of(google / "train-rest.jsonl.gz"), LOSSY_PAIRS))
-    write(out / "distil.jsonl", styled(texts, "news"), styled(news, "news"), styled(lossy, "news"))
-    # A sentence of a few words has little to decide.
-    long_enough = [row for row in texts if len(row["text"].split()) >= 9]
+    lossy = list(map(as_text, islice(rows_of(google / "train-rest.jsonl.gz"), LOSSY_PAIRS)))
+    write(out / "news.jsonl", styled(news, "news"), styled(lossy, "news"))
+    write(out / "distil.jsonl", styled(texts, "news"), styled(news, "news"), styled(lossy[:DISTIL_LOSSY_PAIRS], "news"))
+    long_enough = [row for row in texts if len(row["text"].split()) >= FEWEST_WORDS]
     news_texts = [{"text": row["text"]} for row in news[:RL_NEWS_SENTENCES]]
     write(out / "rl.jsonl", random.Random(0).sample(long_enough, RL_SENTENCES), news_texts)
+    tight = [{"text": row["text"], "compression": row["compression"]} for row in references]
+    write(out / "tight.jsonl", (row for row in tight if len(row["text"].split()) >= FEWEST_WORDS))
 
-    write(out / "judged.jsonl", labels("judged-*"))
+    write(out / "judged.jsonl", labels("judged-[123]*"))
+    for number in (3, 4):  # each calibrates the confidence of the policy that it judged
+        write(out / f"judged-{number}.jsonl", labels(f"judged-{number}*"))
     held_out = rows_of(genres / "judged-dev.jsonl.gz")
     write(out / "judged-dev.jsonl", (row for row in held_out if row["systems"] != ["reference"]))
 

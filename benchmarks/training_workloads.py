@@ -19,7 +19,8 @@ from rl_compress.lm.evaluator import Evaluator
 from rl_compress.lm.model import LmSettings
 from rl_compress.lm.pretrain import LanguageModelling, new_model
 from rl_compress.lm.recurrent import TwoWayRecurrent
-from rl_compress.policies.algorithms.reinforce import Reinforce, ReinforceConfig
+from rl_compress.policies.algorithms.chain_reinforcement import ChainReinforcement
+from rl_compress.policies.algorithms.collecting import ReinforceConfig
 from rl_compress.policies.registry import load_policy
 from rl_compress.training.device import CPU, Processes
 from rl_compress.training.task import Step
@@ -45,7 +46,7 @@ def _update(optimizer, loss):
 def reinforce(data):
     corpus, config = _short_corpus(data), ReinforceConfig()
     env = BatchedCompressionEnv(config, Evaluator.load("bundled"))
-    task = Reinforce(load_policy("bundled"), env, corpus.select(np.arange(10)), config).train()
+    task = ChainReinforcement(load_policy("bundled"), env, corpus.select(np.arange(10)), config).train()
     optimizer = torch.optim.AdamW(task.model.parameters(), 1e-5, fused=True)
     batches = itertools.cycle(epoch_batches(corpus.lengths, config.batch_size, 0, 0))
 
@@ -62,7 +63,7 @@ def reinforce(data):
 
 def plain_reinforce(data):
     """One sentence at a time: one forward pass, a step of the plain env for each word, and an update."""
-    corpus, policy = _short_corpus(data), load_policy("bundled").policy
+    corpus, policy = _short_corpus(data), load_policy("bundled-1").policy
     env, optimizer = CompressionEnv(corpus), torch.optim.AdamW(policy.parameters(), 1e-5, fused=True)
 
     def work():

@@ -8,13 +8,9 @@ lm:
   evaluate_every: 20
 
 reinforce:
-  reward: slm+syntax+structure+meaning
-  weights: {slm: 0.1, syntax: 0.1, ratio: 2, structure: 1, meaning: 1}
-  fluency: mean
-  length: rcr
-  batch_size: 32
-  samples: 8
+  reward: slm
+  target_ratio: 0.55
+  price_step: 0.25
+  kl_weight: 0.05
   evaluate_every: 50
-  kl_weight: 0.02
-  ratio_share: 0.25  # so that it still obeys --ratio and the limits
   max_steps: 150

@@ -1,4 +1,4 @@
-# Rebuilds the bundled evaluator and policy. Their model cards give the commands.
+# Rebuilds the policy `bundled-1`, a tagger for news. Its model card gives the commands.
 extends: cpu
 
 supervised:

@@ -60,6 +60,13 @@ class BatchedCompressionEnv:
         self.objective.adjust_price(scores, total)
         return rewards
 
+    def step_few(self, masks: Tensor, share: float) -> Rewards:
+        """For too few episodes to scale their terms by: the first scale holds. They are this share of a batch."""
+        scores = self._scores(masks)
+        rewards = self._rewards(scores, self._fixed_moments or {})
+        self.objective.adjust_price(scores, _in_one_process, share)
+        return rewards
+
     def held_out(self, examples: Sequence[Example], masks: Sequence[Mask]) -> Rewards:
         """For one mask a sentence. The price is left alone."""
 

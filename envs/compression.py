@@ -1,4 +1,4 @@
-"""Sentence compression as a Gymnasium environment."""
+"""`Compression-v0`: token ids to observe, and the poster's reward."""
 
 from pathlib import Path
 from typing import Any
@@ -9,14 +9,13 @@ import torch
 from gymnasium import spaces
 
 from rl_compress.data.corpus import Corpus
-from rl_compress.data.prepare import load_corpus
 from rl_compress.envs.batched import BatchedCompressionEnv
+from rl_compress.envs.common import RENDER_MODES, checked_render_mode, opened, rendered
 from rl_compress.envs.objective import ObjectiveSettings
 from rl_compress.envs.rewards import RewardSettings
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.models.files import BUNDLED
 from rl_compress.training.config import validate
-from rl_compress.training.datasets import sample_file
 from rl_compress.training.device import CPU
 
 Observation = dict[str, np.ndarray]
@@ -40,14 +39,20 @@ class CompressionEnv(gymnasium.Env[Any, Any]):
     `reset(options={"index": n})` chooses a sentence; otherwise one is drawn.
     """
 
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 4}
+
     def __init__(
-        self, data: str | Path | Corpus | None = None, slm: str | Path | Evaluator = BUNDLED, **reward: Any
+        self,
+        data: str | Path | Corpus | None = None,
+        slm: str | Path | Evaluator = BUNDLED,
+        render_mode: str | None = None,
+        **reward: Any,
     ) -> None:
-        # One process: a worker would run the user's script again, unless it has a __main__ guard.
-        self.corpus = data if isinstance(data, Corpus) else load_corpus([data or sample_file()], workers=1)
-        evaluator = slm if isinstance(slm, Evaluator) else Evaluator.load(slm)
+        self.corpus, evaluator = opened(data, slm)
+        self.render_mode, self._device = checked_render_mode(render_mode), evaluator.device
         terms = validate(RewardSettings, reward, "environment").model_dump()
-        self._scorer = BatchedCompressionEnv(ObjectiveSettings(**terms, fluency="mean", length="rcr"), evaluator)
+        settings = ObjectiveSettings(**terms, fluency="mean", length="rcr")
+        self._scorer = BatchedCompressionEnv(settings, evaluator, self._device)
         self._vocabulary = evaluator.model.vocabulary
         self._width = int(self.corpus.lengths.max())
         highest = {name: len(entries) - 1 for name, entries in self._vocabulary.as_dict().items()} | {"kept": 1}
@@ -64,7 +69,7 @@ class CompressionEnv(gymnasium.Env[Any, Any]):
         index = (options or {}).get("index", int(self.np_random.integers(len(self.corpus))))
         example = self.corpus[index]
         self._scorer.reset([example])
-        self._length, self._position = len(example.sentence), 0
+        self._sentence, self._length, self._position = example.sentence, len(example.sentence), 0
         ids = self._vocabulary.encode([example.sentence], CPU)
         self._arrays = {
             name: np.pad(row[0].numpy(), (0, self._width - row.shape[1])) for name, row in vars(ids).items()
@@ -77,14 +82,20 @@ class CompressionEnv(gymnasium.Env[Any, Any]):
             raise gymnasium.error.ResetNeeded("the sentence has ended; call reset()")
         self._arrays["kept"][self._position] = bool(action)
         self._position += 1
+        if self.render_mode == "human":
+            self.render()
         if self._position < self._length:
             return self._observation(), 0.0, False, False, {}
-        rewards = self._scorer.step(torch.from_numpy(self._arrays["kept"][None, None, : self._length] == 1))
+        masks = torch.tensor(self._arrays["kept"][None, None, : self._length] == 1, device=self._device)
+        rewards = self._scorer.step(masks)
         info = {
             "rewards": {label: values.item() for label, values in rewards.terms.items()},
             "ratio": rewards.ratios.item(),
         }
         return self._observation(), rewards.total.item(), True, False, info
+
+    def render(self) -> Any:
+        return rendered(self._sentence, self._arrays["kept"][: self._position].tolist(), self.render_mode)
 
     def _observation(self) -> Observation:
         return {name: array.copy() for name, array in self._arrays.items()} | {"position": np.array([self._position])}

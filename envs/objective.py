@@ -96,9 +96,9 @@ class Objective:
         miss = abs(mean_ratio - self._settings.target_ratio)
         return _MISS_COST * max(0.0, miss - _NEAR_TARGET) if self.has_price else 0.0
 
-    def adjust_price(self, scores: Scores, total: Total) -> None:
+    def adjust_price(self, scores: Scores, total: Total, share: float = 1.0) -> None:
         """Words get dearer while the outputs are too long on average, and cheaper while they are too short."""
         if self.has_price:
             priced = ~scores.has_own_target
             excess, count = total(torch.stack([(self._excess(scores) * priced).sum(), priced.sum()])).tolist()
-            self.price += self._settings.price_step * excess / max(1, count)
+            self.price += share * self._settings.price_step * excess / max(1, count)

@@ -7,7 +7,8 @@ from torch.nn.functional import cross_entropy
 
 from rl_compress.data.batching import map_by_length
 from rl_compress.data.padding import pad
-from rl_compress.lm.hub import from_pretrained
+from rl_compress.errors import RlcError
+from rl_compress.lm.hub import from_pretrained, load_tokenizer
 from rl_compress.training.device import CPU, mixed_precision
 
 # The logits of a batch are [tokens, vocabulary], which is what fills memory.
@@ -17,13 +18,24 @@ _MAX_PIECES = 512
 
 class CausalLm:
     def __init__(self, name: str, device: torch.device = CPU) -> None:
-        from transformers import AutoModelForCausalLM, AutoTokenizer
+        from transformers import AutoModelForCausalLM
 
         self.name, self._device = name, device
-        self._tokenizer = from_pretrained(AutoTokenizer, name)
+        self._tokenizer = load_tokenizer(name)
         self._model = from_pretrained(AutoModelForCausalLM, name).to(device).eval()
         start = self._tokenizer.bos_token_id
         self._start = self._tokenizer.eos_token_id if start is None else start
+        if self._start is None or self._looks_ahead():
+            raise RlcError(
+                f"{name} is not a causal language model, which reads from left to right; try distilbert/distilgpt2"
+            )
+
+    @torch.no_grad()
+    def _looks_ahead(self) -> bool:
+        """transformers also loads a masked model as a causal one, and it would see the word that it predicts."""
+        pieces = torch.tensor([[self._start, 5, 6], [self._start, 5, 7]], device=self._device)
+        first, second = self._model(input_ids=pieces, use_cache=False).logits[:, :2].float()
+        return not torch.allclose(first, second, atol=1e-3 * float(first.std()))
 
     @torch.no_grad()
     def mean_log_probs(self, texts: Sequence[str]) -> list[float]:

@@ -21,6 +21,15 @@ def from_pretrained(kind: Any, name: str) -> Any:
     try:
         return kind.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
-        raise ModelUnavailable(
-            f"cannot load {name} from Hugging Face or from disk: {str(error).splitlines()[0]}"
-        ) from error
+        fault = ModelUnavailable if isinstance(error, OSError) else RlcError  # the second: there, but of another kind
+        raise fault(f"cannot load {name} from Hugging Face or from disk: {str(error).splitlines()[0]}") from error
+
+
+def load_tokenizer(name: str) -> Any:
+    from transformers import AutoTokenizer
+
+    tokenizer = from_pretrained(AutoTokenizer, name)
+    # Where a model has no tokenizer's files, transformers makes one that knows only its special tokens.
+    if len(tokenizer) <= len(set(tokenizer.all_special_ids)) + 1:
+        raise RlcError(f"{name} has no tokenizer")
+    return tokenizer

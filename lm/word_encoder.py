@@ -13,8 +13,9 @@ from torch import Tensor
 
 from rl_compress.data.padding import pad
 from rl_compress.errors import RlcError
+from rl_compress.lm.deberta import skip_unused_distances
 from rl_compress.lm.feature_cache import FeatureCache
-from rl_compress.lm.hub import from_pretrained
+from rl_compress.lm.hub import from_pretrained, load_tokenizer
 from rl_compress.lm.pieces import WordPieces
 from rl_compress.models.files import MODEL_FILE, find_model
 from rl_compress.text.sentence import Sentence
@@ -22,6 +23,8 @@ from rl_compress.training.config import Settings
 from rl_compress.training.weights import read_tensors
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# Those whose top layers can be left off, and whose lower ones frozen, one by one. The tests train each.
+_FAMILIES = "bert camembert deberta deberta-v2 distilbert electra mpnet modernbert roberta xlm-roberta".split()
 _PIECES_AT_ONCE = 16_384  # a long record has hundreds of windows
 # These keys can make transformers fetch and run code, which a saved model must never do.
 _CODE_KEYS = re.compile(r"^_|auto_map|implementation|quantization")
@@ -35,16 +38,22 @@ class EncoderSettings(Settings):
 
 def encoder_assets(name: str) -> dict[str, Any]:
     """All but the weights, as JSON values."""
-    from transformers import AutoConfig, AutoTokenizer
+    from transformers import AutoConfig
 
     if _is_run(name):
         assets = find_model(name, "policy")[1]["assets"]
         if "tokenizer" not in assets or "encoder_digest" in assets:
             raise RlcError(f"{name} is not a BERT tagger, so it has no encoder to reuse")
         return assets
-    tokenizer = from_pretrained(AutoTokenizer, name)
-    config = from_pretrained(AutoConfig, name).to_diff_dict()
-    return {"config": config, "tokenizer": tokenizer.backend_tokenizer.to_str(), "unknown": tokenizer.unk_token_id or 0}
+    config = from_pretrained(AutoConfig, name)
+    if config.model_type not in _FAMILIES:
+        raise RlcError(f"{name} is a {config.model_type} model; an encoder must be one of {', '.join(_FAMILIES)}")
+    tokenizer = load_tokenizer(name)
+    return {
+        "config": config.to_diff_dict(),
+        "tokenizer": tokenizer.backend_tokenizer.to_str(),
+        "unknown": tokenizer.unk_token_id or 0,
+    }
 
 
 def _is_run(name: str) -> bool:
@@ -64,7 +73,10 @@ class WordEncoder:
         if (top := max(settings.encoder_layers, default=config.num_hidden_layers)) > config.num_hidden_layers:
             raise RlcError(f"encoder_layers names layer {top}, but {settings.encoder} has {config.num_hidden_layers}")
         config.num_hidden_layers = top
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:top]
         self.network = AutoModel.from_config(config, trust_remote_code=False).float().eval()
+        skip_unused_distances(self.network)
         self.width = config.hidden_size * max(1, len(settings.encoder_layers))
         # RoBERTa spends two of its positions on padding.
         window = min(settings.window, getattr(config, "max_position_embeddings", settings.window + 2) - 2)

@@ -76,6 +76,11 @@ class Policy(nn.Module):
         return True
 
     @property
+    def reads_ratio(self) -> bool:
+        """Whether `ratios` make a difference to it. A user's own policy is taken at its word."""
+        return getattr(self.settings, "reads_ratio", not type(self).__module__.startswith("rl_compress.policies."))
+
+    @property
     def is_oracle(self) -> bool:
         """Whether it reads the reference when it predicts."""
         return False

@@ -1,7 +1,7 @@
 """Running a policy over any number of sentences."""
 
-from collections.abc import Callable, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
 from typing import Any
 
 import torch
@@ -11,13 +11,15 @@ from rl_compress.data.batching import map_by_length
 from rl_compress.data.corpus import Example
 from rl_compress.data.padding import pad
 from rl_compress.decoding.chain_decoder import decode_chain
+from rl_compress.decoding.chain_sentence import ChainSentence
 from rl_compress.decoding.request import Request
-from rl_compress.decoding.review import Decoded
+from rl_compress.decoding.scored_record import ScoredRecord
 from rl_compress.decoding.steps import Steps
 from rl_compress.english.word_lists import WordLists, word_lists
 from rl_compress.errors import RlcError
 from rl_compress.policies.base import Policy
 from rl_compress.policies.networks.chain import BiRnnChain
+from rl_compress.text.holds import NO_HOLDS, Holds
 from rl_compress.text.sentence import Mask, Sentence
 from rl_compress.training.device import mixed_precision
 
@@ -30,23 +32,24 @@ def threshold_masks(policy: Policy, sentences: Sequence[Sentence], ratios: Seque
 
 def chain_steps(policy: BiRnnChain, records: Sequence[Sentence]) -> list[list[Steps]]:
     """For each sentence of each record."""
-    parts = [[record.part(tokens) for tokens in record.tree_ranges()] for record in records]
+    parts = [record.parts() for record in records]
     steps = iter(_in_batches(policy, policy.steps, list(chain.from_iterable(parts)), None))
     return [list(islice(steps, len(own))) for own in parts]
 
 
-def chain_decodings(
-    policy: BiRnnChain, records: Sequence[Sentence], request: Request, lists: WordLists
-) -> list[Decoded]:
-    pairs, calibration = zip(records, chain_steps(policy, records), strict=True), policy.calibration
-    return [decode_chain(record, steps, request, lists, calibration) for record, steps in pairs]
+def chain_records(
+    policy: BiRnnChain, records: Sequence[Sentence], keep: Sequence[str], lists: WordLists, holds: Iterable[Holds]
+) -> Iterator[ScoredRecord[ChainSentence]]:
+    for record, steps, own in zip(records, chain_steps(policy, records), holds, strict=False):
+        yield ScoredRecord(ChainSentence, record, steps, keep, lists, own)
 
 
 def held_out_masks(policy: Policy, examples: Sequence[Example]) -> list[Mask]:
     """By the policy's own decoding: the chain decoder, or the threshold. An oracle is shown the first reference."""
     sentences = [example.sentence for example in examples]
     if isinstance(policy, BiRnnChain):
-        return [decoded.mask for decoded in chain_decodings(policy, sentences, Request(), word_lists())]
+        records, calibration = chain_records(policy, sentences, (), word_lists(), repeat(NO_HOLDS)), policy.calibration
+        return [decode_chain(record, Request(), calibration).mask for record in records]
     if not policy.is_oracle:
         return threshold_masks(policy, sentences)
     if not all(example.references for example in examples):

@@ -11,7 +11,7 @@ import torch
 from rl_compress.data.corpus import Corpus
 from rl_compress.data.vocabulary import Vocabulary
 from rl_compress.errors import RlcError
-from rl_compress.models.files import find_model, model_fingerprint, warn_of_other_parser
+from rl_compress.models.files import BUNDLED, BUNDLED_1, find_model, is_bundled, model_fingerprint, warn_of_other_parser
 from rl_compress.plugins import is_plugin, load_plugin
 from rl_compress.policies.base import Policy, PolicySettings
 from rl_compress.training.config import Config, validate
@@ -43,6 +43,7 @@ POLICIES: dict[str, tuple[str, dict[str, Any]]] = {
     "wang-ilp": ("baselines.wang.WangBiLstm", {"ilp": True}),
     "slahan": ("baselines.slahan.SlahanTagger", {}),
 }
+_USUAL_RATIO_SHARE = 0.25
 CHAINS = ("birnn-chain", "bert-chain")
 # A chain is a BiRNN with more parts, and may gain or lose some, so it can start from any of these.
 _GROWS_INTO = set(product(("birnn", *CHAINS), CHAINS))
@@ -118,6 +119,8 @@ def starting_policy(
     assets: Assets | None = None,
 ) -> NamedPolicy:
     """A saved policy, ready for more training on `corpus`. Asking for a plug-in by name is trusting it."""
+    if run == BUNDLED and is_bundled(run) and asked and _implementation(asked) == _implementation(DEFAULT_POLICY):
+        run = BUNDLED_1  # the bundled tagger
     saved = find_model(run, "policy")[1]["policy"]
     if (saved, asked or saved) in _GROWS_INTO:
         return _grown_into(asked or saved, load_policy(run), changes, corpus, assets)
@@ -150,6 +153,20 @@ def with_training_defaults(config: Config, policy: Policy) -> Config:
     defaults = policy.training_defaults.get(config.section, {})
     return config.model_copy(
         update={name: value for name, value in defaults.items() if name not in config.model_fields_set}
+    )
+
+
+def with_ratio_share(config: Config, named: NamedPolicy, is_resumed: bool) -> Config:
+    """A tagger that follows a ratio would forget it without practice. One that cannot see it could only guess."""
+    if getattr(named.policy.settings, "reads_ratio", False) and "ratio_share" not in config.model_fields_set:
+        return config.model_copy(update={"ratio_share": 0.0 if is_resumed else _USUAL_RATIO_SHARE})
+    if not getattr(config, "ratio_share", 0) or named.policy.reads_ratio or is_resumed:
+        return config
+    if named.name in CHAINS:  # its decoder meets any ratio, so a config that is written for taggers still serves
+        return config.model_copy(update={"ratio_share": 0.0})
+    remedy = "set network.reads_ratio=true from the start, or " * hasattr(named.policy.settings, "reads_ratio")
+    raise RlcError(
+        f"ratio_share is for a policy that sees the ratio, and this {named.name} does not; {remedy}set it to 0"
     )
 
 

@@ -16,6 +16,8 @@ class Compression:
     error: str | None = None  # the cause, where the status is "error"
     confidence: float | None = None  # the chance that a reader accepts it; None for a model that does not know
     alternatives: tuple["Compression", ...] = ()  # the runners-up that were asked for
+    parts: tuple["Compression", ...] = ()  # a document's paragraphs or cues, and any markup that is broken
+    line: int | None = None  # on which such a part begins
 
     def __str__(self) -> str:
         return self.text

@@ -1,18 +1,35 @@
 """Notices and progress. Both go to standard error, which leaves standard output to results."""
 
+import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import IO
 
 SECONDS_BETWEEN_LOG_LINES = 30
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 
 _is_silent = False
 
 
+def printable(text: str) -> str:
+    """With control characters spelled out, so that a user's text cannot command the terminal."""
+    return _CONTROL.sub(lambda char: f"\\x{ord(char[0]):02x}", text)
+
+
 def notice(message: str) -> None:
     if not _is_silent:
-        print(message, file=sys.stderr, flush=True)
+        try:
+            print(printable(message), file=sys.stderr, flush=True)
+        except BrokenPipeError:  # nobody reads the notices any more, which is no reason to stop the work
+            discard(sys.stderr)
+
+
+def discard(stream: IO[str]) -> None:
+    """Send the rest nowhere. Python would otherwise complain when it flushes on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def silence_notices() -> None:

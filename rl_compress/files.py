@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rl_compress.errors import RlcError
@@ -20,12 +21,29 @@ def atomic_path(target: Path) -> Iterator[Path]:
     """Yield a path to write to, which replaces `target` only if the block finishes."""
     partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
     try:
-        yield partial
-        with partial.open("rb+") as written:
-            os.fsync(written.fileno())
+        with naming_failures(target):
+            yield partial
+            with partial.open("rb+") as written:
+                os.fsync(written.fileno())
+        keep_permissions(target, partial)
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def keep_permissions(old: Path, new: Path) -> None:
+    with suppress(FileNotFoundError):
+        new.chmod(stat.S_IMODE(old.stat().st_mode) | stat.S_IWUSR)
+
+
+@contextmanager
+def naming_failures(path: Path) -> Iterator[None]:
+    """A full disk's error does not say which file it stopped."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
 
 
 def write_text_atomically(target: Path, text: str) -> None:

@@ -51,8 +51,8 @@ def _compression_of(doc: Doc) -> rl_compress.Compression | None:
 
 
 def _restored(stored: dict[str, Any]) -> rl_compress.Compression:
-    others = tuple(map(_restored, stored.get("alternatives", ())))
-    values: dict[str, Any] = stored | {"spans": list(map(tuple, stored["spans"])), "alternatives": others}
+    inner = {name: tuple(map(_restored, stored.get(name, ()))) for name in ("alternatives", "parts")}
+    values: dict[str, Any] = stored | {"spans": list(map(tuple, stored["spans"]))} | inner
     return rl_compress.Compression(**values)
 
 

@@ -4,6 +4,7 @@ import pytest
 import torch
 from hypothesis import HealthCheck, settings
 
+import rl_compress
 from rl_compress.data.corpus import Corpus
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.text.parser import Parser
@@ -35,6 +36,11 @@ def in_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def parser():
     return Parser(find_parser())
+
+
+@pytest.fixture(scope="session")
+def compressor():
+    return rl_compress.load()
 
 
 @pytest.fixture(scope="session")
@@ -98,3 +104,21 @@ def confident_policy(toy, styled_policy, toy_judge):
     data = toy.parent / "styles.jsonl"
     support.rlc("train-policy", "--config", "demo", "--reward", "judge", "--data", data, "--out", out, *models, *values)
     return out
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """A tiny BERT whose vocabulary splits the toy nouns in two."""
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+    from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+    folder = tmp_path_factory.mktemp("encoder")
+    pieces = "[PAD] [UNK] [CLS] [SEP] red big old cat dog owl ##s see chase like now often".split()
+    tokenizer = Tokenizer(models.WordPiece({piece: number for number, piece in enumerate(pieces)}, unk_token="[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="[UNK]").save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
+    BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=24, **sizes)).save_pretrained(folder)
+    return folder

@@ -22,7 +22,7 @@ _PRIOR = 5.0
 
 
 def calibrate_lengths(policy: BiRnnChain, examples: Sequence[Example]) -> None:
-    sentences = [each.sentence.part(tokens) for each in examples for tokens in each.sentence.tree_ranges()]
+    sentences = [part for example in examples for part in example.sentence.parts()]
     for styled in map(policy.in_style, policy.settings.styles or [None]):
         steps = list(chain.from_iterable(chain_steps(styled, sentences)))
         styled.set_calibration(calibrate(sentences, steps, word_lists()))

@@ -1,4 +1,4 @@
-"""What REINFORCE adds for a chain policy: holding its other styles, and teaching it the judge's verdicts."""
+"""What RL adds for a chain policy: holding its other styles, and teaching it the judge's verdicts."""
 
 from dataclasses import replace
 
@@ -10,8 +10,10 @@ from rl_compress.envs.batched import BatchedCompressionEnv
 from rl_compress.envs.judge_term import Acceptability
 from rl_compress.envs.rewards import JUDGE
 from rl_compress.policies.algorithms.calibrating import calibrate_lengths
-from rl_compress.policies.algorithms.reinforce import Collected, Reinforce, ReinforceConfig
+from rl_compress.policies.algorithms.collecting import Collected, ReinforceConfig
+from rl_compress.policies.algorithms.reinforcement import Reinforcement
 from rl_compress.policies.base import Policy
+from rl_compress.policies.distributions.base import MaskDistribution
 from rl_compress.policies.networks.chain import BiRnnChain, StyledChain
 from rl_compress.policies.registry import NamedPolicy
 from rl_compress.training.task import Loss
@@ -20,12 +22,12 @@ from rl_compress.training.task import Loss
 _HOLD_WEIGHT = 0.3
 
 
-class ChainReinforce(Reinforce):
+class ChainReinforcement(Reinforcement):
     model: BiRnnChain
     start: BiRnnChain
 
     def __init__(self, named: NamedPolicy, env: BatchedCompressionEnv, dev: Corpus, config: ReinforceConfig) -> None:
-        super().__init__(named, env, dev, config.model_copy(update={"ratio_share": 0.0}))
+        super().__init__(named, env, dev, config)
         styles = self.model.settings.styles
         self._held = [style for style in styles if style != (config.style or styles[0])]
 
@@ -33,8 +35,8 @@ class ChainReinforce(Reinforce):
         assert isinstance(policy, BiRnnChain)
         return policy.in_style(self.config.style)
 
-    def loss(self, episodes: Collected) -> Loss:
-        loss, chain, at_start = super().loss(episodes), episodes.distribution, episodes.at_start
+    def loss(self, episodes: Collected, distribution: MaskDistribution) -> Loss:
+        loss, chain, at_start = super().loss(episodes, distribution), distribution, episodes.at_start
         assert isinstance(chain, StyledChain) and isinstance(at_start, StyledChain)
         total, metrics = loss.total, dict(loss.metrics)
         others = [self.model.in_style(style).chain(chain.states, chain.places) for style in self._held]

@@ -13,7 +13,7 @@ from rl_compress.data.padding import pad
 from rl_compress.policies.algorithms.calibrating import calibrate_confidence, calibrate_lengths
 from rl_compress.policies.algorithms.monitoring import held_out_summary
 from rl_compress.policies.algorithms.supervised import Imitation
-from rl_compress.policies.distributions.chain import Places
+from rl_compress.policies.distributions.places import Places
 from rl_compress.policies.networks.chain import BiRnnChain
 from rl_compress.policies.predict import held_out_masks
 from rl_compress.text.sentence import Sentence
@@ -37,42 +37,45 @@ class ChainImitation(Imitation):
         return replace(example, references=own)
 
     def forward(self, step: Step) -> Loss:
-        sentences = [example.sentence for example in step.examples]
-        if isinstance(self._teacher, BiRnnChain):
-            return Loss(self._divergences(self._teacher, sentences).sum(), sum(map(len, sentences)), {})
-        if self._teacher:
+        if self._teacher and not isinstance(self._teacher, BiRnnChain):
             return super().forward(step)
-        device = self.model.device
-        draws = sentence_noise(len(sentences), 1, device)[:, 0].tolist()
-        states, loss = self.model.states(sentences, torch.zeros(len(sentences), device=device)), []
+        sentences = [example.sentence for example in step.examples]
+        draws = sentence_noise(len(sentences), 1, self.model.device)[:, 0].tolist()
+        states, losses = self.model.encode(sentences), []
+        taught = [row for row, example in enumerate(step.examples) if self._is_taught(example)]
+        if taught:
+            losses.append(self._divergences([sentences[row] for row in taught], states[taught]).sum())
         for style in self._styles:
             choices = [self._in_style(example, style).deletions for example in step.examples]
-            if rows := [row for row, own in enumerate(choices) if own]:
-                gold = pad([choices[row][int(draws[row] * len(choices[row]))].mask for row in rows], device, bool)
-                chain = self.model.in_style(style).chain(states[rows], Places([sentences[row] for row in rows], device))
-                loss.append(-chain.log_prob(gold[:, None]).sum())
-        return Loss(torch.stack(loss).sum(), sum(map(len, sentences)), {})
+            if rows := [row for row, own in enumerate(choices) if own and row not in taught]:
+                masks = [choices[row][int(draws[row] * len(choices[row]))].mask for row in rows]
+                places = Places([sentences[row] for row in rows], states.device)
+                chain = self.model.in_style(style).chain(states[rows], places)
+                losses.append(-chain.log_prob(pad(masks, states.device, bool)[:, None]).sum())
+        return Loss(torch.stack(losses).sum(), sum(map(len, sentences)), {})
 
-    def _divergences(self, teacher: BiRnnChain, sentences: Sequence[Sentence]) -> Tensor:
+    def _divergences(self, sentences: Sequence[Sentence], states: Tensor) -> Tensor:
         """KL from the teacher, summed over the styles: [sentences]."""
-        free = torch.zeros(len(sentences), device=self.model.device)
-        places, one_sample = Places(sentences, free.device), free[:, None]
-        taught, own = teacher.eval().states(sentences, free), self.model.states(sentences, free)
+        teacher, places = self._teacher, Places(sentences, states.device)
+        assert isinstance(teacher, BiRnnChain)
+        taught, one_sample = teacher.eval().encode(sentences), states[:, :1, 0]
         divergences = [
-            teacher.in_style(style).chain(taught, places).kl(self.model.in_style(style).chain(own, places), one_sample)
-            for style in teacher.settings.styles or [None]
+            teacher.in_style(name).chain(taught, places).kl(self.model.in_style(name).chain(states, places), one_sample)
+            for name in teacher.settings.styles or [None]
         ]
         return torch.cat(divergences, 1).sum(1)
 
     def evaluate(self) -> tuple[float, Mapping[str, float | str]]:
-        if isinstance(teacher := self._teacher, BiRnnChain):
-            sentences = [each.sentence.part(tokens) for each in self._dev for tokens in each.sentence.tree_ranges()]
-            divergences = map_by_length(
-                lambda rows: self._divergences(teacher, [sentences[row] for row in rows]).tolist(),
-                [len(sentence) for sentence in sentences],
-            )
-            return -fmean(divergences), self._by_style()[1] | {"eval/teacher_kl": fmean(divergences)}
-        return super().evaluate() if self._teacher else self._by_style()
+        if not isinstance(self._teacher, BiRnnChain):
+            return super().evaluate() if self._teacher else self._by_style()
+        sentences = [part for example in self._dev for part in example.sentence.parts()]
+
+        def divergences(rows: list[int]) -> list[float]:
+            batch = [sentences[row] for row in rows]
+            return self._divergences(batch, self.model.encode(batch)).tolist()
+
+        mean = fmean(map_by_length(divergences, [len(sentence) for sentence in sentences]))
+        return -mean, self._by_style()[1] | {"eval/teacher_kl": mean}
 
     def _by_style(self) -> tuple[float, dict[str, float | str]]:
         """The mean F1 over the styles, and the first style's summary with the others' F1."""

@@ -1,76 +1,31 @@
-"""REINFORCE: sample compressions, score them, and raise the probability of those that beat their baseline."""
+"""Training a policy on rewards: collect episodes, then update by one of the algorithms."""
 
 import copy
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
 
 import torch
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
-from torch import Tensor
 
 from rl_compress.data.corpus import Corpus
-from rl_compress.envs.batched import BatchedCompressionEnv, Rewards
-from rl_compress.envs.objective import ObjectiveSettings
-from rl_compress.envs.rewards import HF_PREFIX
-from rl_compress.plugins import is_plugin
+from rl_compress.envs.batched import BatchedCompressionEnv
+from rl_compress.policies.algorithms.best_of_k import best_of_k
+from rl_compress.policies.algorithms.collecting import Algorithm, Collected, ReinforceConfig
+from rl_compress.policies.algorithms.grpo import grpo
 from rl_compress.policies.algorithms.monitoring import before_and_after, held_out_summary
+from rl_compress.policies.algorithms.reinforce import reinforce
+from rl_compress.policies.algorithms.watchdog import warnings_in
 from rl_compress.policies.base import Policy
 from rl_compress.policies.distributions.base import MaskDistribution
 from rl_compress.policies.predict import held_out_masks
 from rl_compress.policies.registry import NamedPolicy
 from rl_compress.text.sentence import Mask
-from rl_compress.training.config import TrainingConfig
 from rl_compress.training.randomness import sentence_noise
 from rl_compress.training.task import Loss, Step, Task
 
 ASKED_RATIOS = (0.25, 0.9)
+ALGORITHMS: dict[str, Algorithm] = {"reinforce": reinforce, "grpo": grpo, "best-of-k": best_of_k}
 
 
-class ReinforceConfig(ObjectiveSettings, TrainingConfig):
-    section = "reinforce"
-    always_stored = TrainingConfig.always_stored | {"fluency": "mean", "length": "rcr", "balanced_logging": False}
-
-    policy: str | None = None  # by default that of `init`, else of the `supervised` section, else birnn-chain
-    network: dict[str, Any] = {}  # changes to the starting policy's settings
-    slm: str | None = None  # the evaluator's run
-    style: str | None = None  # the one that is trained, by default the first; the others are held as they were
-    samples: PositiveInt = 8  # for each sentence
-    baseline: Literal["leave-one-out", "self-critical", "none"] = "leave-one-out"
-    entropy_weight: NonNegativeFloat = 0.001
-    kl_weight: NonNegativeFloat = 0.1  # to the starting policy
-    # Of sentences that get a random target ratio, and are told it. A chain policy needs none.
-    ratio_share: float = Field(default=0.0, ge=0, le=1)
-    select_by: Literal["reward", "f1", "last"] = "reward"  # which checkpoint to keep, on held-out sentences
-    epochs: PositiveInt = 100
-    max_steps: PositiveInt | None = 500
-    learning_rate: PositiveFloat = 5e-4
-    evaluate_every: PositiveInt = 50
-    balanced_logging: bool = True
-
-    def plugins(self) -> list[str]:
-        return [
-            name for name in (*self.term_names, self.policy or "") if is_plugin(name) and not name.startswith(HF_PREFIX)
-        ]
-
-    @model_validator(mode="after")
-    def _has_others_to_compare(self) -> "ReinforceConfig":
-        if self.baseline == "leave-one-out" and self.samples < 2:
-            raise ValueError("the leave-one-out baseline needs samples=2 or more")
-        return self
-
-
-@dataclass(frozen=True)
-class Collected:
-    """One step's episodes."""
-
-    distribution: MaskDistribution
-    at_start: MaskDistribution  # the starting policy's, for the same sentences
-    masks: Tensor  # [sentences, samples, tokens]
-    rewards: Rewards  # with the self-critical baseline, the greedy decoding's come last
-
-
-class Reinforce(Task):
+class Reinforcement(Task):
     unit = "episodes"
     model: Policy
 
@@ -80,9 +35,10 @@ class Reinforce(Task):
         self.model.begin_training()
         self.start = copy.deepcopy(self.model).requires_grad_(False).eval()
         self.env, self.config, self.dev = env, config, list(dev)
+        self.updates = config.updates if config.algorithm == "grpo" else 1
         self._before = self._held_out(self.start)  # which also fixes the scale on which the objective is logged
 
-    def train(self, mode: bool = True) -> "Reinforce":
+    def train(self, mode: bool = True) -> "Reinforcement":
         """Dropout stays off: its noise would count as exploration that the policy cannot learn from."""
         super().train(False)
         for module in self.model.modules():
@@ -94,7 +50,7 @@ class Reinforce(Task):
         """The part of a policy that RL trains."""
         return policy
 
-    def collect(self, step: Step) -> Collected:
+    def collect(self, step: Step) -> tuple[Collected, MaskDistribution]:
         config, sentences = self.config, [example.sentence for example in step.examples]
         draws = sentence_noise(len(sentences), 2, self.model.device)
         lowest, highest = ASKED_RATIOS
@@ -104,29 +60,28 @@ class Reinforce(Task):
         masks = distribution.sample(config.samples)
         scored = torch.cat([masks, distribution.mode()], 1) if config.baseline == "self-critical" else masks
         self.env.reset(step.examples, ratios)
-        return Collected(
-            distribution,
-            self.acting(self.start).distribution(sentences, ratios),
-            masks,
-            self.env.step(scored, step.total),
-        )
+        at_start, rewards = self.acting(self.start).distribution(sentences, ratios), self.env.step(scored, step.total)
+        return Collected(ratios, at_start, masks, distribution.log_prob(masks).detach(), rewards), distribution
 
     def forward(self, step: Step) -> Loss:
-        return self.loss(self.collect(step))
+        if step.update == 0:
+            self._episodes, distribution = self.collect(step)
+        else:
+            sentences = [example.sentence for example in step.examples]
+            distribution = self.acting(self.model).distribution(sentences, self._episodes.ratios)
+        return self.loss(self._episodes, distribution)
 
-    def loss(self, episodes: Collected) -> Loss:
-        config = self.config
-        distribution, masks, rewards = episodes.distribution, episodes.masks, episodes.rewards
-        advantages = advantages_of(rewards.objective, config.baseline)  # this and the next three: [sentences, samples]
-        log_probs = distribution.log_prob(masks)
-        entropy, kl = distribution.entropy(masks), distribution.kl(episodes.at_start, masks)
+    def loss(self, episodes: Collected, distribution: MaskDistribution) -> Loss:
+        config, masks, rewards = self.config, episodes.masks, episodes.rewards
+        gain = ALGORITHMS[config.algorithm](episodes, distribution.log_prob(masks), config)
+        entropy, kl = distribution.entropy(masks), distribution.kl(episodes.at_start, masks)  # [sentences, samples]
         regularizer = config.entropy_weight * entropy - config.kl_weight * kl
-        loss = -(advantages * log_probs + regularizer).sum()
+        loss = -(gain.values + regularizer).sum()
 
         curves = {"rollout/objective": rewards.on_fixed_scale[:, : config.samples] + regularizer}
         curves |= {"rollout/reward": rewards.total, "rollout/ratio": rewards.ratios}
         curves |= {f"rewards/{label}/mean": values for label, values in rewards.terms.items()}
-        curves |= {"train/entropy": entropy, "train/kl": kl}
+        curves |= {"train/entropy": entropy, "train/kl": kl, **gain.curves}
         if self.env.objective.has_price:
             curves["train/length_price"] = torch.full_like(kl, self.env.objective.price)
         return Loss(loss, kl.numel(), {name: values[:, : config.samples].sum() for name, values in curves.items()})
@@ -155,11 +110,5 @@ class Reinforce(Task):
     def closing_words(self) -> str:
         return before_and_after(self.dev, self._before, self._held_out(self.model))
 
-
-def advantages_of(rewards: Tensor, baseline: str) -> Tensor:
-    """[sentences, samples]. With the self-critical baseline, the greedy decoding's reward is one more, last column."""
-    if baseline == "self-critical":
-        return rewards[:, :-1] - rewards[:, -1:]
-    if baseline == "leave-one-out":
-        return rewards - (rewards.sum(1, keepdim=True) - rewards) / (rewards.shape[1] - 1)
-    return rewards
+    def warnings(self, curves: Sequence[Mapping[str, float]]) -> Mapping[str, str]:
+        return warnings_in(curves, self.config)

@@ -14,8 +14,7 @@ from rl_compress.decoding.request import Request
 from rl_compress.plugins import is_plugin
 from rl_compress.policies.algorithms.monitoring import held_out_summary
 from rl_compress.policies.base import Policy
-from rl_compress.policies.networks.chain import BiRnnChain
-from rl_compress.policies.predict import held_out_masks, threshold_masks
+from rl_compress.policies.predict import held_out_masks
 from rl_compress.policies.registry import TREE_ILP, NamedPolicy
 from rl_compress.policies.systems import PolicySystem
 from rl_compress.text.overlap import position_overlap
@@ -30,7 +29,8 @@ class SupervisedConfig(TrainingConfig):
 
     policy: str | None = None  # by default that of `init`, or birnn
     network: dict[str, Any] = {}  # the policy's own settings
-    labels: Literal["auto", "references", "teacher"] = "auto"  # auto: references if the data has any
+    # auto: references if the data has any. mixed: references for the sentences that have one, else the teacher's.
+    labels: Literal["auto", "references", "teacher", "mixed"] = "auto"
     teacher: str = TREE_ILP  # `ilp`, fitted to the data, or a run
     teacher_network: dict[str, Any] = {}
     teacher_decoder: Literal["threshold", "tree"] = "threshold"  # with `tree`, the labels obey the rules
@@ -66,20 +66,20 @@ class Imitation(Task):
         teacher, sentences = self._teacher.eval(), [example.sentence for example in examples]
         if self._config.teacher_decoder == "tree":
             return PolicySystem(teacher, "tree")(sentences, Request())
-        if isinstance(teacher, BiRnnChain):  # sentence by sentence, as its memory is quadratic in the length
-            return PolicySystem(teacher, "threshold")(sentences, Request())
-        return threshold_masks(teacher, sentences)
+        return PolicySystem(teacher, "threshold")(sentences, Request(split=False))
+
+    def _is_taught(self, example: Example) -> bool:
+        return self._teacher is not None and not (self._config.labels == "mixed" and example.deletions)
 
     def forward(self, step: Step) -> Loss:
         sentences, device = [example.sentence for example in step.examples], self.model.device
         draws = sentence_noise(len(sentences), 2, device)
-        if self._teacher:
-            labels = self._teacher_labels(step.examples)
-        else:
-            choices = [example.deletions for example in step.examples]
-            labels = [
-                each[int(draw * len(each))].mask for each, draw in zip(choices, draws[:, 0].tolist(), strict=True)
-            ]
+        unlabelled = list(filter(self._is_taught, step.examples))
+        taught = iter(self._teacher_labels(unlabelled) if unlabelled else ())
+        labels = [
+            next(taught) if self._is_taught(each) else each.deletions[int(draw * len(each.deletions))].mask
+            for each, draw in zip(step.examples, draws[:, 0].tolist(), strict=True)
+        ]
         is_told = draws[:, 1] < self._config.ratio_share
         ratios = torch.tensor([sum(mask) / len(mask) for mask in labels], device=device) * is_told
         loss = self.model.supervised_loss(sentences, ratios, pad(labels, device, bool), step.progress)

@@ -1,4 +1,4 @@
-"""Setting up a REINFORCE run: its data, its evaluator and its warm start."""
+"""Setting up an RL run: its data, its evaluator and its warm start."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,8 +13,9 @@ from rl_compress.envs.rewards import HF_PREFIX, JUDGE
 from rl_compress.errors import RlcError
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.models.files import BUNDLED, MODEL_FILE, find_model, read_header, warn_of_other_parser
-from rl_compress.policies.algorithms.chain_reinforce import ChainReinforce
-from rl_compress.policies.algorithms.reinforce import Reinforce, ReinforceConfig
+from rl_compress.policies.algorithms.chain_reinforcement import ChainReinforcement
+from rl_compress.policies.algorithms.collecting import ReinforceConfig
+from rl_compress.policies.algorithms.reinforcement import Reinforcement
 from rl_compress.policies.algorithms.supervised import SupervisedConfig
 from rl_compress.policies.algorithms.train_supervised import train_supervised
 from rl_compress.policies.networks.chain import BiRnnChain
@@ -26,6 +27,7 @@ from rl_compress.policies.registry import (
     new_policy,
     policy_settings,
     starting_policy,
+    with_ratio_share,
     with_training_defaults,
 )
 from rl_compress.training.config import changed_section, validate
@@ -68,6 +70,7 @@ def train_policy(config: ReinforceConfig, options: RunOptions, supervised: dict[
     named = _starting_point(config, corpus, options)
     named.policy.to(processes.device)
     config = with_training_defaults(config, named.policy)
+    config = with_ratio_share(config, named, options.resume)
 
     judges = [name for name in config.term_names if name.startswith(HF_PREFIX) or name in ("structure", "meaning")]
     judges += [evaluator.fingerprint] if evaluator else []
@@ -79,7 +82,7 @@ def train_policy(config: ReinforceConfig, options: RunOptions, supervised: dict[
     inputs["evaluator"] = evaluator.fingerprint if evaluator else ""
     if config.style and not isinstance(named.policy, BiRnnChain):
         raise RlcError(f"this model has no style {config.style}: it has no styles")
-    kind = ChainReinforce if isinstance(named.policy, BiRnnChain) else Reinforce
+    kind = ChainReinforcement if isinstance(named.policy, BiRnnChain) else Reinforcement
     train(kind(named, env, dev, config), corpus, config, options, processes, inputs)
 
 
@@ -136,5 +139,5 @@ def _starting_point(config: ReinforceConfig, corpus: Corpus, options: RunOptions
         network = _network(config, config.policy or find_model(run, "policy")[1]["policy"])
         named = starting_policy(run, config.policy, network, corpus, options.trust_code or not config.init, assets)
     if not named.policy.can_sample or named.policy.is_oracle:
-        raise RlcError(f"REINFORCE cannot train {named.name}: it does not sample its own keep-or-delete decisions")
+        raise RlcError(f"RL cannot train {named.name}: it does not sample its own keep-or-delete decisions")
     return named

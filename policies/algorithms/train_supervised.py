@@ -17,6 +17,7 @@ from rl_compress.policies.registry import (
     new_policy,
     policy_settings,
     starting_policy,
+    with_ratio_share,
     with_training_defaults,
 )
 from rl_compress.training.datasets import keep_only, load_datasets, with_default_data
@@ -39,13 +40,15 @@ def train_supervised(config: SupervisedConfig, options: RunOptions) -> None:
     teacher = None
     if config.policy == TREE_ILP:
         notice("Labels: none; the tree ILP is fitted to the text alone")
-    elif config.labels == "teacher" or not has_references:
+    elif config.labels in ("teacher", "mixed") or not has_references:
         if config.teacher == TREE_ILP:
             teacher = new_policy(TREE_ILP, config.teacher_network, corpus)
         else:
             teacher = load_policy(config.teacher, processes.device, options.trust_code, config.teacher_network)
         inputs["teacher"] = teacher.fingerprint
-        notice(f"Labels: from the teacher {config.teacher}")
+        notice(
+            f"Labels: from the teacher {config.teacher}" + ", where there is no reference" * (config.labels == "mixed")
+        )
     else:
         corpus = keep_only(corpus, corpus.deletion_counts > 0, "have no reference that is a deletion of their text")
         notice("Labels: the data's references")
@@ -58,7 +61,7 @@ def train_supervised(config: SupervisedConfig, options: RunOptions) -> None:
         inputs["starting policy"] = named.fingerprint
     else:
         named = new_policy(config.policy or DEFAULT_POLICY, config.network, corpus, assets)
-    config = with_training_defaults(config, named.policy)
+    config = with_ratio_share(with_training_defaults(config, named.policy), named, options.resume)
     config = config.model_copy(update={"policy": named.name, "network": named.header()["network"]})
     kind = ChainImitation if isinstance(named.policy, BiRnnChain) else Imitation
     task = kind(named, teacher.policy if teacher else None, dev, config)

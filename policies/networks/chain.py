@@ -11,9 +11,10 @@ from torch import Tensor, nn
 from rl_compress.decoding.calibration import Calibration
 from rl_compress.decoding.steps import Steps
 from rl_compress.errors import RlcError
-from rl_compress.policies.distributions.chain import Chain, Places
+from rl_compress.policies.distributions.chain import Chain
+from rl_compress.policies.distributions.places import Places
 from rl_compress.policies.networks.birnn import BiRnn, BiRnnSettings
-from rl_compress.policies.networks.gaps import GapScorer, RiskScorer, article_clashes
+from rl_compress.policies.networks.gaps import GapScorer, RiskScorer
 from rl_compress.text.sentence import Sentence
 
 # What "an man" costs, in nats. The network reads words and not their sounds, so it could not learn this.
@@ -23,6 +24,7 @@ _WRONG_ARTICLE = 6.0
 class ChainSettings(BiRnnSettings):
     gap_size: PositiveInt = 48  # of the network that scores a gap
     styles: list[str] = []  # the first is the default
+    length_bias: dict[str, float] = {}  # by style: nats added for each word that is kept
     confidence: bool = False  # also predict the judge's verdict; RL with the term `judge` turns this on
 
 
@@ -87,6 +89,11 @@ class BiRnnChain(BiRnn):
         return self.styles[self._style_number]
 
     @property
+    def _length_bias(self) -> float:
+        styles = self.settings.styles
+        return self.settings.length_bias.get(styles[self._style_number], 0.0) if styles else 0.0
+
+    @property
     def calibration(self) -> Calibration:
         pull, *biases = self._style.calibration.tolist()
         return Calibration(biases, pull)
@@ -96,12 +103,16 @@ class BiRnnChain(BiRnn):
 
     def distribution(self, sentences: Sequence[Sentence], ratios: Tensor) -> StyledChain:
         """`ratios` make no difference: the decoder's bias sets the length."""
-        return self.chain(self.states(sentences, torch.zeros_like(ratios)), Places(sentences, self.device))
+        return self.chain(self.encode(sentences), Places(sentences, self.device))
+
+    def encode(self, sentences: Sequence[Sentence]) -> Tensor:
+        """The states that all styles share: [sentences, tokens, width]."""
+        return self.states(sentences, torch.zeros(len(sentences), device=self.device))
 
     def chain(self, states: Tensor, places: Places) -> StyledChain:
         own = self._style(states)
-        keep = self.output(own)[..., 0].gather(1, places.tokens) * places.is_word
-        scores = keep[:, None] + self.gaps(own, places) - _WRONG_ARTICLE * article_clashes(places)
+        keep = (self.output(own)[..., 0].gather(1, places.tokens) + self._length_bias) * places.is_word
+        scores = keep[:, None] + self.gaps(own, places) - _WRONG_ARTICLE * places.article_clashes
         return StyledChain(scores, places, states)
 
     def steps(self, sentences: Sequence[Sentence], ratios: Tensor) -> list[Steps]:
@@ -111,9 +122,8 @@ class BiRnnChain(BiRnn):
         steps = []
         for row, words in enumerate(chain.places.words):
             own = row, slice(len(words) + 2), slice(len(words) + 2)
-            steps.append(
-                Steps(words, scores[own].copy(), None if risks is None else risks[own].copy(), (factor, power))
-            )
+            own_risks = None if risks is None else risks[own].copy()
+            steps.append(Steps(words, scores[own].copy(), own_risks, (factor, power)))
         return steps
 
     def forward(self, sentences: Sequence[Sentence], ratios: Tensor) -> Tensor:

@@ -3,11 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from rl_compress.data.padding import pad
-from rl_compress.english.articles import article_for
 from rl_compress.lm.recurrent import gather_tokens
-from rl_compress.policies.distributions.chain import Places
-from rl_compress.text.sentence import NO_HEAD
+from rl_compress.policies.distributions.places import Places
 
 
 class GapScorer(nn.Module):
@@ -37,24 +34,9 @@ class GapScorer(nn.Module):
         scores = self.output((before[:, :, None] + after[:, None]).relu_())[..., 0]
         scores = scores + (left * self.join) @ right.transpose(1, 2)
         if self.arcs:
-            heads = _head_places(places)
+            heads = places.heads
             scores = scores + _cut_arcs(self.arcs(torch.cat([states, gather_tokens(states, heads)], -1)).float(), heads)
         return scores.triu(2)
-
-
-def _head_places(places: Places) -> Tensor:
-    """[sentences, places]: the nearest word above each. A root is its own head, and so is the start."""
-    rows = []
-    for sentence, words in zip(places.sentences, places.words, strict=True):
-        place = {token: number for number, token in enumerate(words, 1)}
-        row = [0]
-        for token in words:
-            head = sentence.heads[token]
-            while head != NO_HEAD and head not in place:
-                head = sentence.heads[head]
-            row.append(place.get(head, place[token]))
-        rows.append([*row, 0])
-    return torch.where(places.is_word, pad(rows, places.tokens.device), places.numbers)
 
 
 def _cut_arcs(costs: Tensor, heads: Tensor) -> Tensor:
@@ -71,14 +53,6 @@ def _cut_arcs(costs: Tensor, heads: Tensor) -> Tensor:
     spans = costs.new_zeros(sentences, size * size).scatter_add(1, firsts * size + lasts, values).view(-1, size, size)
     within = spans.flip(1).cumsum(1).flip(1).cumsum(2)  # [sentences, first place deleted, last place deleted]
     return within.roll((-1, 1), (1, 2))
-
-
-def article_clashes(places: Places) -> Tensor:
-    """[sentences, from place, to place]: true for a gap between "a" or "an" and a word that takes the other."""
-    signs, rows = {"a": 1, "an": -1}, list(zip(places.sentences, places.words, strict=True))
-    given = pad([[0, *(signs.get(s.words[i], 0) for i in words), 0] for s, words in rows], places.tokens.device)
-    wanted = pad([[0, *(signs[article_for(s.tokens[i])] for i in words), 0] for s, words in rows], given.device)
-    return (given[:, :, None] * wanted[:, None] < 0).triu(2)
 
 
 class RiskScorer(nn.Module):

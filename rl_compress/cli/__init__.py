@@ -1,6 +1,5 @@
 """The `rlc` command. Modules here import torch and spaCy only inside a command, so that `--help` answers at once."""
 
-import os
 import sys
 from typing import Any
 
@@ -21,6 +20,7 @@ from rl_compress.cli import (
     train_policy,
     train_supervised,
 )
+from rl_compress.console import discard, printable
 from rl_compress.errors import RlcError
 from rl_compress.startup import collect_garbage_rarely
 
@@ -32,10 +32,9 @@ class _Commands(click.Group):
             sys.stdout.flush()
             return result
         except RlcError as error:
-            raise click.ClickException(str(error)) from error
-        except BrokenPipeError:
-            # The reader has what it wanted. Python would complain when it flushes on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise click.ClickException(printable(str(error))) from error
+        except BrokenPipeError:  # the reader has what it wanted
+            discard(sys.stdout)
             ctx.exit(0)
         except OSError as error:
             cause = error.strerror or str(error)

@@ -52,7 +52,9 @@ def audit(
         for sound, example, record in zip(verdicts, found.corpus, records, strict=False):
             if sink and sound is not None:
                 own = {name: value for name, value in record.fields.items() if name.lower() not in replaced}
-                sink.write(json.dumps(cleaned_record(example, sound, record.tokens is not None) | own) + "\n")
+                sink.write(
+                    json.dumps(cleaned_record(example, sound, record.tokens is not None) | own, default=str) + "\n"
+                )
     if clean:
         notice(f"Wrote {found.counts['cleaned']:,} of {len(found.corpus):,} records to {clean}")
     click.echo(json_or_tables(format_name, found.summary(), found.tables()), nl=False)

@@ -1,48 +1,54 @@
-import hashlib
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import nullcontext
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from rl_compress import __version__
-from rl_compress.cli.compress_formats import choose_format
+from rl_compress.cli.compress_document import compress_document
 from rl_compress.cli.compress_job import CompressJob
+from rl_compress.cli.compress_records import compress_records
 from rl_compress.cli.options import (
     FILE,
     decoding_options,
     hardware_options,
     parser_option,
     reading_options,
+    stacked,
     trust_option,
 )
-from rl_compress.cli.output import Output, check_output, open_output
-from rl_compress.compression import Compression
-from rl_compress.console import notice, progress
+from rl_compress.cli.output import check_output
+from rl_compress.console import notice
 from rl_compress.data.lines import STDIN, read_lines
-from rl_compress.data.readers import RecordFile
-from rl_compress.data.records import ReadOptions, Record
-from rl_compress.data.streaming import available_batches, chunks
-from rl_compress.files import file_digest
-from rl_compress.parallel import map_in_order, usable_cores
+from rl_compress.data.records import ReadOptions
+from rl_compress.documents.formats import DOCUMENTS, LINE_CHARS, document_format
 
 FAILED = ("cannot_fit", "unsupported", "error")
-ERRORS_SHOWN = 10
-BATCH_RECORDS = 512
-# A worker takes a few seconds to start, and up to 0.7 GB of memory.
-PARALLEL_FROM_BYTES, MAX_DEFAULT_WORKERS = 300_000, 2
+_COUNT = click.IntRange(1)
+
+# Passed on under these names to `Compressor.compress`.
+_REQUEST_NAMES = "max_tokens tokenizer share_limit query protect max_cps max_line_chars alternatives".split()
+_request_options = stacked(
+    click.option("--max-tokens", type=_COUNT, help="For the whole record, counted by --tokenizer."),
+    click.option("--tokenizer", metavar="NAME|FILE", help="A Hugging Face name or folder, or a tokenizer.json."),
+    click.option("--share-limit", is_flag=True, help="The limit is for all the records together."),
+    click.option("--query", metavar="TEXT", help="Keep what bears on this question."),
+    click.option(
+        "--protect", multiple=True, metavar="REGEX", help="Leave what matches as it is; repeat it for several."
+    ),
+    click.option("--max-cps", type=float, metavar="N", help="Shorten only subtitles with more characters a second."),
+    click.option("--max-line-chars", type=_COUNT, default=LINE_CHARS, show_default=True, help="Of a changed subtitle."),
+    click.option("--alternatives", type=click.IntRange(0), default=0, metavar="N", help="Also give N runners-up."),
+)
 
 
 @click.command()
 @click.argument("texts", nargs=-1, metavar="[TEXT]...")
-@click.option("--input", "source", type=FILE, help="Text, JSONL, CSV or TSV.  [default: standard input]")
-@click.option("--output", type=FILE, help="Appears when complete. Run a killed job again, and it resumes.")
-@click.option("--model", default="bundled", show_default=True, metavar="RUN", help="A run, or bundled-student.")
+@click.option("--input", "source", type=FILE, help="Records or a document.  [default: standard input]")
+@click.option("--output", type=FILE, help="Appears when complete. Run a killed job on records again, and it resumes.")
+@click.option("--model", default="bundled", metavar="RUN", help="bundled, bundled-large, bundled-student or a run.")
 @click.option(
     "--format",
     "format_name",
@@ -50,13 +56,14 @@ PARALLEL_FROM_BYTES, MAX_DEFAULT_WORKERS = 300_000, 2
     help="[default: by the output's name, else as the input]",
 )
 @decoding_options
+@_request_options
 @click.option("--keep", multiple=True, metavar="PHRASE", help="Always keep this; repeat it for several.")
 @click.option("--keep-file", type=FILE, help="Terms to keep, one a line.")
-@click.option("--alternatives", type=click.IntRange(0), default=0, metavar="N", help="Also give N runners-up.")
+@click.option("--record-options", is_flag=True, help="A JSON record's `options` object overrides the flags.")
 @click.option("--guards", type=FILE, help="YAML additions to the rules' word lists.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if any record is cannot_fit, unsupported or error.")
-@click.option("--workers", type=click.IntRange(1), help="Processes for a file.  [default: 2, if it is large]")
-@reading_options(references=False)
+@click.option("--workers", type=_COUNT, help="Processes for a file of records.  [default: 2, if it is large]")
+@reading_options(references=False, more_formats=DOCUMENTS)
 @parser_option
 @hardware_options
 @trust_option
@@ -67,72 +74,41 @@ def compress(
     format_name: str | None,
     keep: tuple[str, ...],
     keep_file: Path | None,
-    alternatives: int,
+    record_options: bool,
     strict: bool,
     workers: int | None,
     read: ReadOptions,
     length: dict[str, Any],
     **model: Any,
 ) -> None:
-    """Shorten each TEXT, or each record of a file or of standard input."""
+    """Shorten each TEXT, each record of a file or of standard input, or a document."""
     if texts and source:
         raise click.UsageError("give TEXT or --input, not both")
     if not texts and not source and sys.stdin.isatty():
         notice("Reading sentences from the terminal; end with Ctrl-D")
-    check_output(output, [None if texts else source or STDIN, keep_file, model["guards"]])
+    request = length | {name: model.pop(name) for name in _REQUEST_NAMES}
+    document = read.format or (source and document_format(source))
+    if record_options and (texts or document in DOCUMENTS or request["share_limit"]):
+        raise click.UsageError("--record-options is for JSON records, each with a limit of its own")
+    if document in DOCUMENTS and len(texts) > 1:
+        raise click.UsageError("give one document at a time")
+    inputs = None if texts else source or STDIN, keep_file, model["guards"], model["model"], request["tokenizer"]
+    check_output(output, inputs, takes_tables=document not in DOCUMENTS and not format_name)
     keep += tuple(line.strip() for line in read_lines(keep_file, read.encoding)) if keep_file else ()
-    file = None if texts else RecordFile(source or STDIN, read)
-    records: Iterable[Record] = file or [Record(text, number) for number, text in enumerate(texts, 1)]
-    render = choose_format(format_name, output, file, alternatives)
 
-    job = CompressJob(model, length | {"keep": keep, "alternatives": alternatives}, time.monotonic())
-    whole_file = source if source and source.is_file() else None
-    workers = _worker_count(workers, whole_file, model["device"])
-    if workers == 1:
-        job([])  # a bad model or request is refused before any output
-
-    with open_output(output, _identity(job, whole_file, [type(render), read]) if output else None) as sink:
-        if done := sink.counts.total():
-            notice(f"Resuming after {done:,} records")
-        else:
-            sink.write(render.header)
-        batches = (chunks if whole_file else available_batches)(islice(records, done, None), BATCH_RECORDS)
-        with progress("Compressing") if output else nullcontext(lambda _: None) as report:
-            for batch, results in map_in_order(job, batches, workers):
-                _report_errors(batch, results, sink, f"{file.name}, line" if file else "text")
-                sink.write("".join(map(render, batch, results)), [result.status for result in results])
-                report(sink.counts.total())
-    _summarise(sink.counts, strict)
+    job = CompressJob(model, request | {"keep": keep}, time.monotonic(), record_options)
+    if document in DOCUMENTS:
+        job = replace(job, request=job.request | {"input_format": document})
+        counts = compress_document(job, texts[0] if texts else source or STDIN, read.encoding, output, format_name)
+    else:
+        read = replace(read, format=read.format or "jsonl") if record_options else read
+        counts = compress_records(job, texts or source or STDIN, read, output, format_name, workers)
+    _summarise(counts, "part" if document in DOCUMENTS else "record", strict)
 
 
-def _worker_count(asked: int | None, source: Path | None, device: str) -> int:
-    """A pipe gets one, so that each line is answered at once."""
-    if not source:
-        return 1
-    is_worth_it = source.stat().st_size > PARALLEL_FROM_BYTES and not device.startswith("cuda")
-    return asked or (min(usable_cores(), MAX_DEFAULT_WORKERS) if is_worth_it else 1)
-
-
-def _identity(job: CompressJob, source: Path | None, settings: list[object]) -> str | None:
-    """A digest of all that decides the output; None where the input cannot be read twice."""
-    if not source:
-        return None
-    from rl_compress.models.files import find_model
-
-    files = source, find_model(job.model["model"], "policy")[0], job.model["guards"]
-    facts = [__version__, [file_digest(path) for path in files if path], job.model, job.request, settings]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()
-
-
-def _report_errors(records: list[Record], results: list[Compression], sink: Output, where: str) -> None:
-    errors = [(record.line, result.error) for record, result in zip(records, results, strict=True) if result.error]
-    for line, cause in errors[: max(0, ERRORS_SHOWN - sink.counts["error"])]:
-        notice(f"{where} {line}: {cause}")
-
-
-def _summarise(counts: Counter[str], strict: bool) -> None:
+def _summarise(counts: Counter[str], unit: str, strict: bool) -> None:
     total = counts.total()
     listed = ", ".join(f"{counts[status]:,} {status}" for status in ("ok", "unchanged", *FAILED) if counts[status])
-    notice(f"{total:,} record{'s' * (total != 1)}" + (f": {listed}" if listed else ""))
-    if strict and any(counts[status] for status in FAILED):
+    notice(f"{total:,} {unit}{'s' * (total != 1)}" + (f": {listed}" if listed else ""))
+    if (strict and any(counts[status] for status in FAILED)) or (total and counts["error"] == total):
         raise click.exceptions.Exit(1)

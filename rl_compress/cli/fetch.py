@@ -23,6 +23,8 @@ def google(mirror: str | None) -> None:
 @click.argument("name", default="en_core_web_sm")
 def parser(name: str) -> None:
     """A spaCy model, unless it is already installed."""
+    from rl_compress.text.parser import Parser
     from rl_compress.text.parser_install import find_parser
 
-    click.echo(find_parser(name))
+    Parser(folder := find_parser(name))  # which refuses a damaged one
+    click.echo(folder)

@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,7 @@ def decoding_options(command: Callable[..., Any]) -> Callable[..., Any]:
         type=click.Choice(["chain", "tree", "threshold"]),
         help="chain and tree obey the rules; threshold is the papers'.  [default: chain for a chain policy, else tree]",
     )
-    @click.option("--style", metavar="NAME", help="For a model that has styles.  [default: the first]")
+    @click.option("--style", metavar="NAME", help="tight, light or news, for the bundled models.  [default: the first]")
     @click.option("--min-confidence", type=click.FloatRange(0, 1), metavar="P", help="Else keep more, or everything.")
     @click.option("--ratio", type=RATIO, help="Share of tokens to keep.  [default: the model's choice]")
     @click.option("--max-words", type=click.IntRange(1), help="For the whole record.")
@@ -66,10 +66,11 @@ def decoding_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_length
 
 
-def reading_options(*, references: bool = True, labels: bool = False) -> Decorator:
+def reading_options(*, references: bool = True, labels: bool = False, more_formats: Sequence[str] = ()) -> Decorator:
     """Adds the options that say how to read a file, and passes them on as `read`."""
+    formats = click.Choice(["text", "jsonl", "csv", "tsv", *more_formats])
     options = [
-        click.option("--input-format", type=click.Choice(["text", "jsonl", "csv", "tsv"]), help="Else by file name."),
+        click.option("--input-format", type=formats, help="Else by file name."),
         click.option("--text-field", metavar="NAME", help="The field or column that holds the text."),
         click.option("--encoding", default="utf-8", show_default=True, help="Of the files read."),
     ]

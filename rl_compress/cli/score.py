@@ -8,7 +8,7 @@ from rl_compress.cli.compress_formats import json_line
 from rl_compress.cli.judging import judge_options
 from rl_compress.cli.options import FILE, hardware_options, parser_option, reading_options
 from rl_compress.cli.output import check_output, open_output
-from rl_compress.console import notice
+from rl_compress.console import notice, printable
 from rl_compress.data.lines import STDIN
 from rl_compress.data.readers import RecordFile, format_of
 from rl_compress.data.records import REFERENCE_FIELDS, ReadOptions, Record, find_field
@@ -55,9 +55,10 @@ def score(
 
     if text is not None and source:
         raise click.UsageError("give TEXT or --input, not both")
-    check_output(output, [source or STDIN] if text is None else [])
+    check_output(output, [source or STDIN if text is None else None, slm, reward_model])
     if text is None:
-        records: Iterable[Record] = RecordFile(source or STDIN, read).sound_records()
+        file = RecordFile(source or STDIN, read)
+        records: Iterable[Record] = file.announced(file.sound_records())
     else:
         records = [Record(text, fields={} if compression is None else {"compression": compression})]
     as_json = (format_name or (output and format_of(output))) == "jsonl"
@@ -102,4 +103,4 @@ def _as_text(compression: str, judgement: "Judgement") -> str:
     scores += f"  fluency {judgement.fluency:.2f}" if judgement.fluency is not None else ""
     remarks = [f"{error.kind} at {error.span[0]}: {error.detail}" for error in judgement.errors]
     remarks += [] if judgement.is_deletion else ["not a deletion of its source"]
-    return "".join([f"{scores}  {' '.join(compression.split())}\n", *(f"    {remark}\n" for remark in remarks)])
+    return printable("".join([f"{scores}  {' '.join(compression.split())}\n", *(f"    {each}\n" for each in remarks)]))

@@ -26,7 +26,7 @@ training_options = stacked(
     click.option("--config", "config_name", metavar="NAME|FILE", help="demo, cpu, paper, or YAML.  [default: cpu]"),
     click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change one setting."),
     click.option("--out", type=FILE, metavar="RUN", help="The run's folder.  [default: a new one under runs/]"),
-    click.option("--init", metavar="RUN", help="Start from this run's weights, or from `bundled`."),
+    click.option("--init", metavar="RUN", help="Start from this run's weights, `bundled` or hf:OWNER/NAME."),
     click.option("--seed", type=click.IntRange(0)),
     click.option("--filter", is_flag=True, default=None, help="Apply Puzikov's filter to the training pairs."),
     click.option("--resume", is_flag=True, help="Go on with --out, or with the newest unfinished run."),
@@ -68,8 +68,8 @@ def training(
 
     changes = configs.parse_overrides(assignments)
     changes = configs.merged(changes, {name: value for name, value in flags.items() if value not in (None, ())})
-    if read != ReadOptions():
-        changes["read"] = asdict(read)
+    if given := {name: value for name, value in asdict(read).items() if value != getattr(ReadOptions(), name)}:
+        changes = configs.merged(changes, {"read": given})
     if resume:
         unfinished = (run for run in runs.runs_newest_first(kind.section) if not runs.read_info(run)["finished"])
         out = out or next(unfinished, None)

@@ -1,6 +1,6 @@
 """A prepared corpus: parsed sentences and aligned references in memory-mapped Arrow files.
 
-The folder holds `corpus.json` (format version, parser, fingerprint, shard names) and the shards. It is complete
+The folder holds `corpus.json` (format version, parser, fingerprint, shards, checksums) and the shards. It is complete
 exactly when `corpus.json` exists.
 """
 
@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from rl_compress.errors import RlcError
-from rl_compress.files import atomic_path, write_text_atomically
+from rl_compress.files import atomic_path, file_digest, write_text_atomically
 from rl_compress.text.align import Aligned
 from rl_compress.text.sentence import Sentence
 
@@ -56,19 +56,27 @@ def write_shard(path: Path, examples: Sequence[Example]) -> None:
         "masks": pa.array([[int(k) for r in e.references for k in r.mask] for e in examples], pa.list_(pa.uint8())),
     }
     batch = pa.record_batch(columns, metadata={"labels": json.dumps(names)})
-    with atomic_path(path) as partial, pa.ipc.new_file(str(partial), batch.schema) as writer:
+    with atomic_path(path) as partial, partial.open("wb") as file, pa.ipc.new_file(file, batch.schema) as writer:
         writer.write_batch(batch)
 
 
 def write_manifest(folder: Path, shards: Sequence[str], parser: str, fingerprint: str) -> None:
-    manifest = {"format_version": FORMAT_VERSION, "parser": parser, "fingerprint": fingerprint, "shards": shards}
+    manifest: dict[str, object] = {
+        "format_version": FORMAT_VERSION,
+        "parser": parser,
+        "fingerprint": fingerprint,
+        "shards": shards,
+    }
+    manifest["checksums"] = {name: file_digest(folder / name) for name in shards}
     write_text_atomically(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
 
 
 class Shard:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, checksum: str | None) -> None:
         self.path = path
         try:
+            if checksum and file_digest(path) != checksum:
+                raise OSError("its checksum is wrong")
             self._batch = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
         except (pa.ArrowException, OSError) as error:
             raise RlcError(f"{path} is missing or damaged ({error}); prepare the corpus again") from error
@@ -127,9 +135,9 @@ class Corpus:
                 raise RlcError(
                     f"{folder} has corpus format {manifest['format_version']}; upgrade rl-compress to open it"
                 )
-            return cls(
-                [Shard(folder / name) for name in manifest["shards"]], manifest["parser"], manifest["fingerprint"]
-            )
+            checksums = manifest.get("checksums", {})  # the first release stored none
+            shards = [Shard(folder / name, checksums.get(name)) for name in manifest["shards"]]
+            return cls(shards, manifest["parser"], manifest["fingerprint"])
         except FileNotFoundError:
             raise RlcError(f"{folder} is not a complete prepared corpus: it has no {MANIFEST}") from None
         except (ValueError, KeyError, TypeError) as error:

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from rl_compress.console import notice, progress
 from rl_compress.data.corpus import MANIFEST, Corpus, Example, write_manifest, write_shard
-from rl_compress.data.readers import read_records
+from rl_compress.data.readers import announce, read_records
 from rl_compress.data.records import ReadOptions, Record
 from rl_compress.data.streaming import chunks
 from rl_compress.errors import RlcError
@@ -44,6 +44,7 @@ def load_corpus(
         if path.is_dir():
             parts.append(Corpus.open(path))
         elif path.is_file():
+            announce(path, options or ReadOptions())
             parts.append(_cached_corpus(path, find_parser(parser), options or ReadOptions(), workers or usable_cores()))
         else:
             raise RlcError(f"{path} is not a file or a prepared corpus" if path.exists() else f"{path} does not exist")
@@ -65,6 +66,9 @@ def load_sample(paths: Sequence[str], parser: str | None, options: ReadOptions, 
     ]
     if sum(counts) <= size:
         return load_corpus(paths, parser, options), sum(counts)
+    for source in sources:
+        if isinstance(source, Path):
+            announce(source, options)
     rows = shuffled_rows(sum(counts))[:size]
     is_drawn = np.isin(np.arange(sum(counts)), rows)
     parts = [

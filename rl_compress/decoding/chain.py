@@ -66,7 +66,19 @@ class ChainSearch:
         self._forced = _closure(forced, self._needs)
 
     def best(self) -> Path:
-        return next(self.k_best())
+        """Most best paths break no need, and the plain recursion finds those several times sooner than the search."""
+        arriving, best, previous = self._scores.T.copy(), np.zeros(len(self._scores)), [0]
+        earliest = 0  # no step passes over a forced word
+        for place in range(1, len(best)):
+            totals = best[earliest:place] + arriving[place, earliest:place]
+            previous.append(earliest + (at := int(totals.argmax())))
+            best[place] = totals[at]
+            earliest = place if place in self._forced else earliest
+        places = [previous[-1]]
+        while places[-1]:
+            places.append(previous[places[-1]])
+        path = Path(tuple(reversed(places[:-1])), float(best[-1]), 0)
+        return path if self._first_in_need(path) is None else next(self.k_best())
 
     def k_best(self) -> Iterator[Path]:
         """Every path, best first."""

@@ -10,19 +10,15 @@ from rl_compress.decoding.limits import within_limit
 from rl_compress.decoding.pruning import as_mask
 from rl_compress.decoding.request import Request
 from rl_compress.decoding.review import Decoded, reviewed
-from rl_compress.decoding.scored_record import ScoredRecord
+from rl_compress.decoding.scored_record import Demands, ScoredRecord
 from rl_compress.decoding.steps import Steps
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.punctuation import Punctuator
 from rl_compress.text.sentence import Mask, Sentence
 
 
-def decode_chain(
-    source: Sentence, steps: Sequence[Steps], request: Request, lists: WordLists, calibration: Calibration
-) -> Decoded:
-    """`steps` has an entry for each sentence of the record."""
-    record = ScoredRecord(ChainSentence, source, steps, request.keep, lists)
-    return reviewed(record, steps, _best_mask(record, request, calibration), request)
+def decode_chain(record: ScoredRecord[ChainSentence], request: Request, calibration: Calibration) -> Decoded:
+    return reviewed(record, _best_mask(record, request.for_record(record.source), calibration), request)
 
 
 def _best_mask(record: ScoredRecord[ChainSentence], request: Request, calibration: Calibration) -> Mask:
@@ -41,7 +37,7 @@ def calibrate(sentences: Sequence[Sentence], steps: Sequence[Steps], lists: Word
     for sentence, own in zip(sentences, steps, strict=True):
         punctuator = Punctuator(sentence)
         scores, shares = np.full(len(own.words) + 1, -np.inf), np.zeros(len(own.words) + 1)
-        for path, words in ChainSentence(sentence, own, [], lists).by_length():
+        for path, words in ChainSentence(sentence, own, Demands(), lists).by_length():
             scores[path.cost], shares[path.cost] = path.score, np.mean(punctuator(as_mask(words, len(sentence))))
         lengths.append(ByLength(scores, shares))
     return Calibration.fit(lengths)

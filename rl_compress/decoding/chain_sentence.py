@@ -2,19 +2,24 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from typing import Self
 
 import numpy as np
 
 from rl_compress.decoding.calibration import Calibration
 from rl_compress.decoding.chain import ChainSearch, Path
 from rl_compress.decoding.pruning import Frontier, as_mask
-from rl_compress.decoding.scored_record import ScoredSentence, Squeeze
+from rl_compress.decoding.scored_record import Demands, ScoredSentence, Squeeze
 from rl_compress.decoding.steps import Steps
 from rl_compress.english.rules.gather import hard_needs
+from rl_compress.english.rules.leads import statement_needs
+from rl_compress.english.rules.needs import Need
+from rl_compress.english.rules.promises import context_needs
 from rl_compress.english.word_lists import WordLists
-from rl_compress.text.sentence import Sentence
+from rl_compress.text.sentence import Mask, Sentence
 from rl_compress.text.tree import is_verb, tree_faults
 
 # Under a limit, a sentence is worth this many nats by being there at all.
@@ -27,22 +32,49 @@ _LENGTH_PULL = 1.5
 
 class ChainSentence(ScoredSentence):
     squeezes = (Squeeze.HEADLINE,)  # it has no grammar rules to give up
-    room_pull = 0.5
+    room_pull = 1.2
     scores: Steps
 
-    def __init__(self, sentence: Sentence, scores: Steps, forced: Sequence[int], lists: WordLists) -> None:
-        super().__init__(sentence, scores, forced, lists)
-        place = {token: number for number, token in enumerate(scores.words, 1)}
-        needs = [(place.get(need.word), place.get(need.needed)) for need in hard_needs(sentence, lists)]
-        between_words = [(word, needed) for word, needed in needs if word and needed]
-        self._search = ChainSearch(scores.scores, between_words, [place[token] for token in forced if token in place])
+    def __init__(self, sentence: Sentence, scores: Steps, demands: Demands, lists: WordLists) -> None:
+        super().__init__(sentence, scores, demands, lists)
+        self._needs = [*hard_needs(sentence, lists), *demands.needs, *context_needs(sentence, demands.forced)]
+
+    def _search_under(self, needs: Sequence[Need]) -> ChainSearch:
+        place = {token: number for number, token in enumerate(self.scores.words, 1)}
+        pairs = [
+            (place[need.word], place[need.needed]) for need in needs if need.word in place and need.needed in place
+        ]
+        forced = [place[token] for token in (*self.demands.forced, *self.demands.settled) if token in place]
+        return ChainSearch(self.scores.scores, pairs, forced)
+
+    @cached_property
+    def _search(self) -> ChainSearch:
+        """For a length that is asked for."""
+        return self._search_under([*self._needs, *statement_needs(self.sentence, self.lists)])
+
+    def favouring(self, bonuses: Sequence[float]) -> Self:
+        arrivals = np.array([0.0, *(bonuses[token] for token in self.scores.words), 0.0])
+        steps = replace(self.scores, scores=self.scores.scores + arrivals)
+        return type(self)(self.sentence, steps, self.demands, self.lists)
+
+    def only_within(self, tokens: range, mask: Mask) -> Self:
+        """Only these tokens may go, and none comes back."""
+        settled = [index for index, keep in enumerate(mask) if keep and index not in tokens]
+        bans = [0.0 if keep else -math.inf for keep in mask]
+        return type(self)(self.sentence, self.scores, self.demands._replace(settled=settled), self.lists).favouring(
+            bans
+        )
+
+    def confidence(self, selection: int) -> float | None:
+        places = self.scores.places(as_mask(selection, len(self.sentence)))
+        return None if self.scores.risks is None else self.scores.confidence(places)
 
     @cached_property
     def _best(self) -> Path:
         return self._search.best()
 
     def best(self) -> int:
-        return self._selection(self._best)
+        return self._selection(self._search_under(self._needs).best())
 
     def at_ratio(self, ratio: float, calibration: Calibration) -> int:
         size = len(self.scores.words)
@@ -56,7 +88,7 @@ class ChainSentence(ScoredSentence):
     def rivals(self, words: int | None, count: int) -> list[tuple[float, int]]:
         """The next best selections, each with how far it trails: of any length, or of about this many words."""
         if words is None:
-            ranked = [(path.score, path) for path in islice(self._search.k_best(), count + 1)]
+            ranked = [(path.score, path) for path in islice(self._search_under(self._needs).k_best(), count + 1)]
         else:
             size = len(self.scores.words)
             bonuses = -_LENGTH_PULL * np.abs(np.arange(size + 1) - words)

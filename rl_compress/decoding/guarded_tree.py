@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from operator import add
+from typing import Self
 
 from rl_compress.decoding.pruning import Frontier, PruningTree, best_subtrees
-from rl_compress.decoding.scored_record import ScoredSentence, Squeeze
+from rl_compress.decoding.scored_record import Demands, ScoredSentence, Squeeze
 from rl_compress.english.repairs import repaired_tree
 from rl_compress.english.rules.gather import Family, needs_of
 from rl_compress.english.rules.headlines import is_dropped_in_headlines
@@ -21,13 +23,15 @@ class GuardedSentence(ScoredSentence):
     room_pull = 2.0
     scores: Sequence[float]
 
-    def __init__(self, sentence: Sentence, scores: Sequence[float], forced: Sequence[int], lists: WordLists) -> None:
-        super().__init__(sentence, scores, forced, lists)
-        self._lists = lists
-        self._needs = needs_of(sentence, lists, (Family.GRAMMAR, Family.WHOLES, Family.MEANING))
+    def __init__(self, sentence: Sentence, scores: Sequence[float], demands: Demands, lists: WordLists) -> None:
+        super().__init__(sentence, scores, demands, lists)
+        self._needs = needs_of(sentence, lists, (Family.GRAMMAR, Family.WHOLES, Family.MEANING)) + demands.needs
         self._leads = lead_words(sentence, lists)
         self._words = word_tree(sentence, lists)
         self.nodes = self._words.parents.keys()
+
+    def favouring(self, bonuses: Sequence[float]) -> Self:
+        return type(self)(self.sentence, list(map(add, self.scores, bonuses)), self.demands, self.lists)
 
     def frontier(self, squeeze: Squeeze, costs: Sequence[int], max_cost: float = math.inf) -> Frontier:
         return best_subtrees(self._tree(squeeze), self.scores, costs, max_cost)
@@ -41,11 +45,11 @@ class GuardedSentence(ScoredSentence):
         if squeeze != Squeeze.FULL:
             needs = [need for need in needs if not need.soft]
         if squeeze == Squeeze.HEADLINE:
-            needs = [need for need in needs if not is_dropped_in_headlines(sentence, need, self._lists)]
+            needs = [need for need in needs if not is_dropped_in_headlines(sentence, need, self.lists)]
         else:
             leads = [lead for lead in leads if lead in sentence.roots or not needs_its_speaker(sentence, lead)]
         tree = guarded(self._words, sentence, needs, leads)
-        tree.force(index for index in self.forced if index in self.nodes)
+        tree.force(index for index in self.demands.forced if index in self.nodes)
         return tree
 
 

@@ -25,6 +25,9 @@ class Decoded:
     confidence: float | None = None
     alternatives: Sequence["Decoded"] = ()
 
+    def undone(self) -> "Decoded":
+        return Decoded([True] * len(self.mask), None if self.confidence is None else 1.0)
+
 
 def confidence_of(source: Sentence, steps: Sequence[Steps], mask: Mask) -> float | None:
     """The chance that every sentence's compression is acceptable; None for a policy that does not know."""
@@ -36,21 +39,21 @@ def _confidences(source: Sentence, steps: Sequence[Steps], mask: Mask) -> list[f
     return [own.confidence(own.places(mask[tokens.start : tokens.stop])) for tokens, own in pairs]
 
 
-def reviewed(record: ScoredRecord[ChainSentence], steps: Sequence[Steps], mask: Mask, request: Request) -> Decoded:
+def reviewed(record: ScoredRecord[ChainSentence], mask: Mask, request: Request) -> Decoded:
     def with_confidence(mask: Mask) -> Decoded:
-        return Decoded(mask, confidence_of(record.source, steps, mask))
+        return Decoded(mask, confidence_of(record.source, record.scores, mask))
 
     def is_sure(candidate: Decoded) -> bool:
         return (candidate.confidence or 0.0) >= (request.min_confidence or 0.0)
 
     result = with_confidence(mask)
     if not is_sure(result):
-        rivals = _runners_up(record, steps, mask, request, _RIVALS_TRIED) if request.has_limit else ()
+        rivals = _runners_up(record, mask, request, _RIVALS_TRIED) if request.has_limit else ()
         fitting = next(filter(is_sure, map(with_confidence, rivals)), None)
-        result = fitting or with_confidence(_backed_off(record, steps, mask, request.min_confidence or 0.0))
+        result = fitting or with_confidence(_backed_off(record, mask, request.min_confidence or 0.0))
     if not request.alternatives:
         return result
-    others = map(with_confidence, _runners_up(record, steps, result.mask, request, 2 * request.alternatives + 4))
+    others = map(with_confidence, _runners_up(record, result.mask, request, 2 * request.alternatives + 4))
     return Decoded(result.mask, result.confidence, list(islice(filter(is_sure, others), request.alternatives)))
 
 
@@ -58,8 +61,9 @@ def _replaced(words: int, tokens: range, selection: int) -> int:
     return words & ~(((1 << len(tokens)) - 1) << tokens.start) | selection << tokens.start
 
 
-def _backed_off(record: ScoredRecord[ChainSentence], steps: Sequence[Steps], mask: Mask, wanted: float) -> Mask:
+def _backed_off(record: ScoredRecord[ChainSentence], mask: Mask, wanted: float) -> Mask:
     """Lengthen the least sure sentence, again and again. A whole sentence has a confidence of 1, so this ends."""
+    steps = record.scores
     words, confidences = as_bits(mask), _confidences(record.source, steps, mask)
     doubts = [
         (math.log(max(confidence, _TINY)), index) for index, confidence in enumerate(confidences) if confidence < 1
@@ -82,11 +86,9 @@ def _backed_off(record: ScoredRecord[ChainSentence], steps: Sequence[Steps], mas
     return record.punctuated(words)
 
 
-def _runners_up(
-    record: ScoredRecord[ChainSentence], steps: Sequence[Steps], mask: Mask, request: Request, count: int
-) -> Iterator[Mask]:
+def _runners_up(record: ScoredRecord[ChainSentence], mask: Mask, request: Request, count: int) -> Iterator[Mask]:
     """Distinct texts within any limit, best first. Each differs from `mask` in one sentence."""
-    words, rivals = as_bits(mask), []
+    steps, words, rivals = record.scores, as_bits(mask), []
     confidences = [0.0] * len(steps) if steps[0].risks is None else _confidences(record.source, steps, mask)
     for index in sorted(range(len(steps)), key=confidences.__getitem__)[:_SENTENCES_VARIED]:
         tokens, sentence = record.sentences[index]

@@ -1,14 +1,17 @@
 """A record ready for decoding: each of its sentences under its rules, with the policy's scores."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from rl_compress.decoding.pruning import Frontier, as_mask
+from rl_compress.english.rules.catalogue import Rule
+from rl_compress.english.rules.needs import Need, whole_phrase
+from rl_compress.english.rules.provisos import gives_an_order
 from rl_compress.english.word_lists import WordLists
+from rl_compress.text.holds import NO_HOLDS, Holds
 from rl_compress.text.phrases import phrase_tokens
 from rl_compress.text.punctuation import QUOTES, Punctuator
 from rl_compress.text.sentence import Mask, Sentence
@@ -22,14 +25,38 @@ class Squeeze(Enum):
     HEADLINE = 3  # also without articles, some auxiliaries, the closing stop, and the name behind a quoted "he"
 
 
+class Demands(NamedTuple):
+    """What is asked of one sentence besides the rules, by its tokens."""
+
+    forced: Sequence[int] = ()
+    wholes: Sequence[Sequence[int]] = ()
+    settled: Sequence[int] = ()  # they stay too, but ask for no other word
+
+    @property
+    def needs(self) -> list[Need]:
+        return [need for whole in self.wholes for need in whole_phrase(whole, Rule.NAME)]
+
+
 class ScoredSentence:
     """One sentence as a decoder sees it. A selection is the bits of its kept words, and a cost is for each token."""
 
     squeezes: ClassVar[Sequence[Squeeze]]
     room_pull: ClassVar[float]  # what each word's worth of unused room costs under a limit, in the scores' units
 
-    def __init__(self, sentence: Sentence, scores: Any, forced: Sequence[int], lists: WordLists) -> None:
-        self.sentence, self.scores, self.forced = sentence, scores, forced
+    def __init__(self, sentence: Sentence, scores: Any, demands: Demands, lists: WordLists) -> None:
+        self.sentence, self.scores, self.demands, self.lists = sentence, scores, demands, lists
+
+    @property
+    def may_go(self) -> bool:
+        """Whether a limit may take all of it. To lose an instruction is to change what the text asks for."""
+        return not self.demands.forced and not gives_an_order(self.sentence)
+
+    def favouring(self, bonuses: Sequence[float]) -> Self:
+        """With these added to the scores for keeping each token."""
+        raise NotImplementedError
+
+    def confidence(self, selection: int) -> float | None:
+        return None
 
     def frontier(self, squeeze: Squeeze, costs: Sequence[int], max_cost: float = math.inf) -> Frontier:
         raise NotImplementedError
@@ -55,26 +82,32 @@ class ScoredRecord(Generic[Kind]):
     """`scores` has an entry for each sentence, in the form that `kind` takes."""
 
     def __init__(
-        self, kind: type[Kind], source: Sentence, scores: Sequence[Any], keep: Sequence[str], lists: WordLists
+        self,
+        kind: type[Kind],
+        source: Sentence,
+        scores: Sequence[Any],
+        keep: Sequence[str],
+        lists: WordLists,
+        holds: Holds = NO_HOLDS,
     ) -> None:
-        self.kind, self.source, self._scores, self._keep, self._lists = kind, source, scores, keep, lists
+        self.kind, self.source, self.scores, self._holds, self._lists = kind, source, scores, holds, lists
         self.ranges = source.tree_ranges()
-        self.forced = phrase_tokens(source, keep)
+        self.forced = phrase_tokens(source, keep) | holds.forced(source)
         self.punctuator = Punctuator(source)
 
     @cached_property
     def sentences(self) -> list[tuple[range, Kind]]:
-        """Each with its tokens. On demand, as a long record under a limit is decoded through its parts."""
-        return [(tokens, self._scored(tokens, own)) for tokens, own in zip(self.ranges, self._scores, strict=True)]
+        """Each with its tokens."""
+        return [(tokens, self._scored(tokens, own)) for tokens, own in zip(self.ranges, self.scores, strict=True)]
 
     def _scored(self, tokens: range, scores: Any) -> Kind:
-        forced = [index - tokens.start for index in tokens if index in self.forced]
-        return self.kind(self.source.part(tokens), scores, forced, self._lists)
+        forced, sentence = [index - tokens.start for index in tokens if index in self.forced], self.source.part(tokens)
+        return self.kind(sentence, scores, Demands(forced, list(self._holds.wholes(sentence))), self._lists)
 
-    def part(self, tokens: range) -> "ScoredRecord[Kind]":
-        """Whole sentences of this record."""
-        first, last = (bisect_left(self.ranges, at, key=lambda each: each.start) for at in (tokens.start, tokens.stop))
-        return ScoredRecord(self.kind, self.source.part(tokens), self._scores[first:last], self._keep, self._lists)
+    def joined(self, selections: Iterable[int]) -> Mask:
+        """From a selection for each sentence. Unlike `punctuated`, it may keep nothing."""
+        pairs = zip(self.ranges, selections, strict=True)
+        return self.punctuator([keep for tokens, own in pairs for keep in as_mask(own, len(tokens))], self.forced)
 
     def punctuated(self, words: int) -> Mask:
         """The words whose bits are set, with their punctuation."""

@@ -8,6 +8,7 @@ from rl_compress.decoding.pruning import Frontier, as_mask
 from rl_compress.decoding.request import Request
 from rl_compress.decoding.scored_record import ScoredRecord, Squeeze
 from rl_compress.english.word_lists import WordLists
+from rl_compress.text.holds import NO_HOLDS, Holds
 from rl_compress.text.punctuation import Punctuator
 from rl_compress.text.sentence import Mask, Sentence
 
@@ -20,13 +21,19 @@ _NEAR_TOKENS = 3
 _LOW_RATIO, _UNDERSHOOT_IF_LOW, _UNDERSHOOT = 0.5, 0.025, 0.012
 
 
-def decode_tree(source: Sentence, gains: Sequence[float], request: Request, lists: WordLists) -> Mask:
+def tree_record(
+    source: Sentence, gains: Sequence[float], keep: Sequence[str], lists: WordLists, holds: Holds = NO_HOLDS
+) -> ScoredRecord[GuardedSentence]:
     """`gains` says for each token how much better it is kept than deleted, in logits."""
     by_sentence = [gains[tokens.start : tokens.stop] for tokens in source.tree_ranges()]
-    record = ScoredRecord(GuardedSentence, source, by_sentence, request.keep, lists)
+    return ScoredRecord(GuardedSentence, source, by_sentence, keep, lists, holds)
+
+
+def decode_tree(record: ScoredRecord[GuardedSentence], request: Request) -> Mask:
+    request = request.for_record(record.source)
     if request.ratio is not None:
         mask = _at_ratio(record, request.ratio)
-        return mask if request.fits(source, mask) else within_limit(record, request)
+        return mask if request.fits(record.source, mask) else within_limit(record, request)
     return within_limit(record, request) if request.has_limit else _at_any_length(record, request.split)
 
 
@@ -35,7 +42,7 @@ def _at_any_length(record: ScoredRecord[GuardedSentence], split: bool) -> Mask:
     highest = max(gain for gain, _ in choices)
     kept = 0
     for (tokens, sentence), (gain, words) in zip(record.sentences, choices, strict=True):
-        if split or sentence.forced or gain > 0 or gain == highest:
+        if split or not sentence.may_go or gain > 0 or gain == highest:
             kept |= words << tokens.start
     return record.punctuated(kept)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -14,9 +15,9 @@ from rl_compress.console import notice
 from rl_compress.errors import RlcError
 from rl_compress.files import file_digest
 from rl_compress.lm.pretrain import PretrainConfig, pretrain
-from rl_compress.models.files import MODEL_FILE, find_model, is_bundled
+from rl_compress.models.files import MODEL_FILE, find_model, is_bundled, is_on_hub
 from rl_compress.plugins import plugin_file
-from rl_compress.policies.algorithms.reinforce import ReinforceConfig
+from rl_compress.policies.algorithms.collecting import ReinforceConfig
 from rl_compress.policies.algorithms.supervised import SupervisedConfig
 from rl_compress.policies.algorithms.train_policy import train_policy
 from rl_compress.policies.algorithms.train_supervised import train_supervised
@@ -24,6 +25,7 @@ from rl_compress.training.config import Settings, TrainingConfig, changed_sectio
 from rl_compress.training.datasets import default_data
 from rl_compress.training.run import CONFIG_FILE, RunOptions, read_info, stored_config
 
+_LONGEST_SETTING = 40  # characters, in a folder's name
 _CONFIGS: dict[str, type[TrainingConfig]] = {
     "lm": PretrainConfig,
     "supervised": SupervisedConfig,
@@ -74,8 +76,16 @@ def plan(sections: Mapping[str, Any], out: Path) -> list[Job]:
                 raise RlcError(f"the system {name} must name its evaluator: `slm: bundled`, a run, or @system")
             system = name + "".join(f" {key}={value}" for key, value in point.items())
             digest = _digest(config, sections, {str(job.folder) for job in needs})
-            jobs.append(Job(system, config, out / f"{name}-seed{seed}-{digest}", tuple(needs)))
+            jobs.append(Job(system, config, _folder(out, name, point, f"seed{seed}-{digest}"), tuple(needs)))
     return jobs
+
+
+def _folder(out: Path, name: str, point: Mapping[str, Any], ending: str) -> Path:
+    """Named by what varies. The first release left that out, and its runs are still found."""
+    if (plain := out / f"{name}-{ending}").exists():
+        return plain
+    varied = (re.sub(r"[^\w.=+]+", "_", f"{key}={value}").strip("_")[:_LONGEST_SETTING] for key, value in point.items())
+    return out / "-".join([name, *varied, ending])
 
 
 def _grid_points(grid: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:
@@ -103,13 +113,15 @@ def _digest(config: TrainingConfig, sections: Mapping[str, Any], own_runs: set[s
             return {name: contents(inner, name) for name, inner in value.items()}
         if isinstance(value, list):
             return [contents(inner, key) for inner in value]
-        if key not in ("data", "dev", "init", "slm", "teacher", "encoder", "vectors") or not isinstance(value, str):
+        if key not in ("data", "dev", "init", "slm", "reward_model", "teacher", "encoder", "vectors") or not isinstance(
+            value, str
+        ):
             return value
         if value in own_runs:
             return Path(value).name
-        if is_bundled(value):
-            wants_evaluator = key == "slm" or config.section == "lm"
-            return file_digest(find_model(value, "evaluator" if wants_evaluator else "policy")[0])
+        if is_bundled(value) or is_on_hub(value):
+            role = "evaluator" if key == "slm" or config.section == "lm" else "policy"
+            return file_digest(find_model(value, "judge" if key == "reward_model" else role)[0])
         files = [
             path for path in (Path(value), Path(value) / MODEL_FILE, Path(value) / "corpus.json") if path.is_file()
         ]

@@ -1,6 +1,6 @@
 """The charts of the report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -55,22 +55,22 @@ def error_figure(comparison: Comparison) -> Figure:
     return figure
 
 
-def reward_figure(runs: Mapping[str, Path]) -> Figure | None:
-    """None where no run was trained with REINFORCE."""
-    logs = {name: read_metrics(folder) for name, folder in runs.items()}
-    logs = {name: rows for name, rows in logs.items() if any("rollout/reward" in row for row in rows)}
-    shown = [tag for tag in _CURVES if any(tag in row for rows in logs.values() for row in rows)]
-    if all(any("rollout/objective" in row for row in rows) for rows in logs.values()):
-        shown = [tag for tag in shown if tag != "rollout/reward"]
-    if not shown:
-        return None
-    figure = Figure(figsize=(11.2, 2.9), layout="constrained")
-    for axes, tag in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
-        for name, rows in logs.items():
-            points = [(row["step"], row[tag]) for row in rows if tag in row]
-            label = _literal(name) if tag == shown[0] else None
-            axes.plot([step for step, _ in points], [value for _, value in points], label=label)
-        axes.set_title(_CURVES[tag], fontsize=10)
-        axes.set(xlabel="step")
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
-    return figure
+def reward_figures(runs: Mapping[str, Sequence[Path]]) -> list[Figure]:
+    """One for each system that was trained by RL, as their objectives need not be alike. Its seeds make a band."""
+    figures = []
+    for number, (name, folders) in enumerate(runs.items()):
+        logs = [rows for rows in map(read_metrics, folders) if any("rollout/reward" in row for row in rows)]
+        shown = [tag for tag in _CURVES if logs and all(any(tag in row for row in rows) for rows in logs)]
+        shown = [tag for tag in shown if tag != "rollout/reward" or "rollout/objective" not in shown]
+        if shown:
+            figures.append(figure := Figure(figsize=(11.2, 2.5), layout="constrained"))
+            figure.suptitle(_literal(name) + f" (mean and range of {len(logs)} seeds)" * (len(logs) > 1), fontsize=11)
+            for axes, tag in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
+                seeds = [{row["step"]: row[tag] for row in rows if tag in row} for rows in logs]
+                steps = sorted(set(seeds[0]).intersection(*seeds))
+                values = np.array([[seed[step] for step in steps] for seed in seeds])
+                axes.plot(steps, values.mean(0), color=_colour(number))
+                axes.fill_between(steps, values.min(0), values.max(0), color=_colour(number), alpha=0.25, linewidth=0)
+                axes.set_title(_CURVES[tag], fontsize=10)
+                axes.set(xlabel="step")
+    return figures

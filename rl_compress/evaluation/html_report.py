@@ -13,18 +13,16 @@ from matplotlib.figure import Figure
 
 from rl_compress.evaluation.checker.errors import ERROR_CLASSES
 from rl_compress.evaluation.comparison import Comparison
-from rl_compress.evaluation.figures import error_figure, reward_figure, trade_off_figure
-from rl_compress.evaluation.report import text_tables
+from rl_compress.evaluation.figures import error_figure, reward_figures, trade_off_figure
+from rl_compress.evaluation.report import shown_metrics, text_tables
 from rl_compress.text.align import Aligned
+
+_COLUMNS = {"f1": "F1", "grammar": "Grammar", "meaning": "Meaning", "compression_ratio": "Ratio"}
 
 
 def html_report(comparison: Comparison, dataset: str, published: bool = False) -> str:
-    runs = {row.name: row.runs[0].outputs.run for row in comparison.rows}
-    figures = [
-        trade_off_figure(comparison),
-        error_figure(comparison),
-        reward_figure({n: r for n, r in runs.items() if r}),
-    ]
+    runs = {row.name: [run.outputs.run for run in row.runs if run.outputs.run] for row in comparison.rows}
+    figures = [trade_off_figure(comparison), error_figure(comparison), *reward_figures(runs)]
     template = (files("rl_compress.evaluation") / "report.html").read_text(encoding="utf-8")
     return (
         Environment(autoescape=True)
@@ -33,11 +31,17 @@ def html_report(comparison: Comparison, dataset: str, published: bool = False) -
             dataset=dataset,
             comparison=comparison,
             tables=text_tables(comparison, published),
-            figures=[_inline(figure) for figure in figures if figure],
+            figures=[_inline(figure) for figure in figures],
             error_classes=ERROR_CLASSES,
             data=_browser_data(comparison),
+            columns={name: title for name, title in _COLUMNS.items() if _is_measured(comparison, name)},
         )
     )
+
+
+def _is_measured(comparison: Comparison, name: str) -> bool:
+    scores = (row.runs[0].scores.per_sentence.get(name, [np.nan]) for row in comparison.rows)
+    return name in shown_metrics(comparison) and not all(np.isnan(each).all() for each in scores)
 
 
 def _inline(figure: Figure) -> Markup:
@@ -67,11 +71,7 @@ def _browser_data(comparison: Comparison) -> dict[str, Any]:
                 "outputs": [encoded(output) for output in run.outputs.outputs],
                 "errors": [[error.kind for error in judgement.errors] for judgement in run.judgements],
             }
-            | {
-                name: rounded(scores[name])
-                for name in ("f1", "grammar", "meaning", "compression_ratio")
-                if name in scores
-            }
+            | {name: rounded(scores[name]) for name in _COLUMNS if name in scores}
         )
     return {
         "tokens": [

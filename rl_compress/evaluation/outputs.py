@@ -15,7 +15,7 @@ from rl_compress.data.readers import RecordFile
 from rl_compress.data.records import REFERENCE_FIELDS, ReadOptions
 from rl_compress.decoding.request import Request
 from rl_compress.errors import RlcError
-from rl_compress.models.files import is_bundled, warn_of_other_parser
+from rl_compress.models.files import is_bundled, is_on_hub, warn_of_other_parser
 from rl_compress.policies.networks.quantize import quantize_encoder
 from rl_compress.policies.predict import held_out_masks
 from rl_compress.policies.registry import TREE_ILP, load_policy, new_policy
@@ -52,7 +52,7 @@ class SystemOutputs:
 
 
 def is_run(name: str) -> bool:
-    return Path(name).is_dir() or name.endswith(".safetensors") or is_bundled(name)
+    return Path(name).is_dir() or name.endswith(".safetensors") or is_bundled(name) or is_on_hub(name)
 
 
 def system_outputs(name: str, corpus: Corpus, examples: Sequence[Example], decoding: Decoding) -> SystemOutputs:

@@ -78,12 +78,12 @@ def read_sheet(path: Path, key: dict[str, Any], encoding: str = "utf-8") -> Fill
     file = RecordFile(path, ReadOptions("csv", "item", encoding=encoding, read_references=False))
     for record in file.sound_records():
         where, code = f"{path}, line {record.line}", record.text.strip().lower()
-        if not any(value.strip() for value in record.fields.values()):
+        if not any(str(value).strip() for value in record.fields.values()):
             continue
         if code not in key["items"] or code in seen:
             raise RlcError(f"{where}: the item {code!r} " + ("appears twice" if code in seen else "is not in the key"))
         seen.add(code)
-        cells = {name.partition("(")[0]: value.strip() for name, value in record.fields.items()}
+        cells = {name.partition("(")[0]: str(value).strip() for name, value in record.fields.items()}
         try:
             ratings |= {code: values} if (values := _ratings(cells, key["kind"], path)) else {}
         except BadRecord as error:

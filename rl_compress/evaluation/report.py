@@ -1,11 +1,13 @@
 """A comparison as tables, CSV or JSON."""
 
 import json
+import math
 from importlib.resources import files
 from typing import Any
 
 import yaml
 
+from rl_compress.console import printable
 from rl_compress.evaluation.comparison import Comparison
 from rl_compress.evaluation.tables import TextTable
 from rl_compress.spreadsheets import csv_text
@@ -31,7 +33,8 @@ def shown_metrics(comparison: Comparison) -> list[str]:
     by_references = (
         {"rouge1", "rouge2"} if comparison.benchmark.references_are_deletions else {"f1", "f1_micro", "relation_f1"}
     )
-    return [name for name in LABELS if name in comparison.rows[0].means and name not in by_references]
+    measured = {name for name, mean in comparison.rows[0].means.items() if not math.isnan(mean)}
+    return [name for name in LABELS if name in measured and name not in by_references]
 
 
 def interval_cell(value: float, interval: tuple[float, float], sign: str = "", digits: int = 3) -> str:
@@ -143,7 +146,7 @@ def worst_text(worst: dict[str, Any]) -> str:
             for metric, each in changes.items()
         )
         lines.append(f"With {name} on these cases: {'; '.join(counts)}")
-    return "\n".join(lines) + "\n"
+    return printable("\n".join(lines)) + "\n"
 
 
 def render(

@@ -1,6 +1,9 @@
 """Finding a saved model and reading its header: the JSON in its safetensors file that holds all but the weights."""
 
+import hashlib
 import json
+from collections.abc import Mapping
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -14,11 +17,13 @@ from rl_compress.files import file_digest
 FORMAT_VERSION = 1
 HEADER_KEY = "rl_compress"
 MODEL_FILE = "model.safetensors"
+HUB_PREFIX = "hf:"
 BUNDLED, BUNDLED_1 = "bundled", "bundled-1"
 # Each name's file for each role. `bundled-1` is what `bundled` first was: runs begun from those models still need them.
 _BUNDLED_FILES = {
-    BUNDLED: {"policy": "policy-1", "evaluator": "evaluator", "checker": "checker", "judge": "judge"},
+    BUNDLED: {"policy": "policy", "evaluator": "evaluator", "checker": "checker", "judge": "judge"},
     BUNDLED_1: {"policy": "policy-1", "evaluator": "evaluator-1"},
+    "bundled-large": {"policy": "large"},
     "bundled-student": {"policy": "student"},
 }
 
@@ -35,15 +40,49 @@ def read_header(path: Path) -> dict[str, Any]:
     return header
 
 
+def checksum(header: Mapping[str, Any], stored: bytes) -> str:
+    """Of a header, apart from its own checksum, and of the tensors' bytes in a safetensors file."""
+    described = json.dumps({key: value for key, value in header.items() if key != "checksum"}, sort_keys=True)
+    digest = hashlib.sha256(described.encode())
+    digest.update(memoryview(stored)[8 + int.from_bytes(stored[:8], "little") :])
+    return digest.hexdigest()
+
+
+def read_checked(path: Path) -> bytes:
+    """The first release stored no checksum."""
+    header, stored = read_header(path), path.read_bytes()
+    if "checksum" in header and header["checksum"] != checksum(header, stored):
+        raise RlcError(f"{path} is damaged: its checksum is wrong")
+    return stored
+
+
 def is_bundled(run: str | Path) -> bool:
     return str(run) in _BUNDLED_FILES and not Path(run).exists()
 
 
+def is_on_hub(run: str | Path) -> bool:
+    return str(run).startswith(HUB_PREFIX) and not Path(run).exists()
+
+
+@cache
+def _fetched(name: str) -> Path:
+    """From `hf:OWNER/NAME`, or `hf:OWNER/NAME@REVISION`."""
+    from huggingface_hub import hf_hub_download
+
+    repository, _, revision = name.removeprefix(HUB_PREFIX).partition("@")
+    try:
+        return Path(hf_hub_download(repository, MODEL_FILE, revision=revision or None))
+    except (OSError, ValueError) as error:
+        raise RlcError(f"cannot fetch {name}: {' '.join(str(error).split())[:200]}") from error
+
+
 def find_model(run: str | Path, role: str) -> tuple[Path, dict[str, Any]]:
-    """The weights file and header of a model of this role, given its run folder, its file or a bundled name."""
+    """The weights file and header of a model of this role, given its run folder, its file, or a bundled or hub name."""
     if is_bundled(run):
         name = _BUNDLED_FILES[str(run)].get(role) or _BUNDLED_FILES[str(run)]["policy"]
         path = Path(str(files("rl_compress.models") / "bundled" / f"{name}.safetensors"))
+    elif is_on_hub(run):
+        path = _fetched(str(run))
     else:
         path = Path(run) / MODEL_FILE if Path(run).is_dir() else Path(run)
     if not path.is_file():

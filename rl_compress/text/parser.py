@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from threadpoolctl import ThreadpoolController
 
 from rl_compress.errors import RlcError
+from rl_compress.text.parser_install import is_intact
 from rl_compress.text.protected import stand_in
 from rl_compress.text.sentence import NO_HEAD, Sentence, normalize
 from rl_compress.text.splitter import Splitter
@@ -35,7 +36,7 @@ def parser_name(folder: Path) -> str:
         raise _damaged(folder, error) from error
 
 
-def _damaged(folder: Path, error: Exception) -> RlcError:
+def _damaged(folder: Path, error: Exception | str) -> RlcError:
     cause = " ".join(str(error).split())[:200]
     return RlcError(f"cannot load the spaCy model in {folder} ({cause}); if it is damaged, delete it and try again")
 
@@ -46,6 +47,8 @@ class Parser(Splitter):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.name = parser_name(folder)
+        if not is_intact(folder):
+            raise _damaged(folder, "a checksum is wrong")
         self._folder = folder
         self._nlp = self._load()
         self._threads = ThreadpoolController()
@@ -59,7 +62,7 @@ class Parser(Splitter):
         config = {"nlp.tokenizer": {"@tokenizers": _NO_TOKENIZER}}
         try:
             nlp = spacy.load(self._folder, exclude=_UNUSED_COMPONENTS, config=config)
-        except (OSError, ValueError, EOFError) as error:
+        except Exception as error:  # a damaged file fails in many ways
             raise _damaged(self._folder, error) from error
         if not {"tagger", "parser"} <= set(nlp.pipe_names):
             raise RlcError(f"{self.name} has no tagger or no dependency parser; try --parser en_core_web_sm")

@@ -1,7 +1,8 @@
 """Turning a keep-mask back into text, from the source's own characters."""
 
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from rl_compress.text.sentence import STOPS, Mask, Sentence, Span, is_punctuation
 
@@ -18,26 +19,53 @@ class Rebuilt:
     spans: list[Span]  # kept [start, end) ranges of the source
 
 
+class Edit(NamedTuple):
+    """`text` takes the place of these characters of the source."""
+
+    start: int
+    end: int
+    text: str
+    is_cut: bool  # if not, one character gains a capital or a stop
+
+
 def rebuild(sentence: Sentence, mask: Mask) -> Rebuilt:
     """Only the spacing at the cuts and a sentence's first capital and closing stop differ from the source."""
     mask, added_stops = _with_one_stop_each(sentence, mask)
-    runs = []
-    for keep, group in groupby(range(len(sentence)), mask.__getitem__):
-        if keep:
-            indices = list(group)
-            runs.append((indices[0], indices[-1]))
-    capitals = _new_capitals(sentence, mask)
-    pieces = []
-    for number, (first, last) in enumerate(runs):
-        if number:
-            pieces.append(_space_at_cut(sentence, runs[number - 1][1], first))
-        start, end = sentence.spans[first][0], sentence.spans[last][1]
-        while capitals and capitals[-1] < end:
-            offset = capitals.pop()
-            pieces += [sentence.text[start:offset], sentence.text[offset].upper()]
-            start = offset + 1
-        pieces.append(sentence.text[start:end] + "." * (last in added_stops))
-    return Rebuilt("".join(pieces), [(sentence.spans[first][0], sentence.spans[last][1]) for first, last in runs])
+    if not (runs := _runs(mask)):
+        return Rebuilt("", [])
+    spans = [(sentence.spans[first][0], sentence.spans[last][1]) for first, last in runs]
+    pieces, done = [], spans[0][0]
+    for edit in _inner_edits(sentence, mask, runs, added_stops):
+        pieces += [sentence.text[done : edit.start], edit.text]
+        done = edit.end
+    return Rebuilt("".join([*pieces, sentence.text[done : spans[-1][1]]]), spans)
+
+
+def edits_of(sentence: Sentence, mask: Mask) -> list[Edit]:
+    """What `rebuild` does to the source, in order."""
+    mask, added_stops = _with_one_stop_each(sentence, mask)
+    if not (runs := _runs(mask)):
+        return [Edit(0, len(sentence.text), "", True)]
+    opening = Edit(0, sentence.spans[runs[0][0]][0], "", True)
+    closing = Edit(sentence.spans[runs[-1][1]][1], len(sentence.text), "", True)
+    return [opening] * (not mask[0]) + _inner_edits(sentence, mask, runs, added_stops) + [closing] * (not mask[-1])
+
+
+def _runs(mask: Mask) -> list[tuple[int, int]]:
+    """The first and last of each run of kept tokens."""
+    runs = (list(group) for keep, group in groupby(range(len(mask)), mask.__getitem__) if keep)
+    return [(run[0], run[-1]) for run in runs]
+
+
+def _inner_edits(sentence: Sentence, mask: Mask, runs: list[tuple[int, int]], added_stops: set[int]) -> list[Edit]:
+    spans, text = sentence.spans, sentence.text
+    changed = {at: text[at].upper() for at in _new_capitals(sentence, mask)}
+    changed |= {at: changed.get(at, text[at]) + "." for at in (spans[index][1] - 1 for index in added_stops)}
+    cuts = (
+        Edit(spans[before][1], spans[after][0], _space_at_cut(sentence, before, after), True)
+        for (_, before), (after, _) in pairwise(runs)
+    )
+    return sorted([*cuts, *(Edit(at, at + 1, new, False) for at, new in changed.items())])
 
 
 def _with_one_stop_each(sentence: Sentence, mask: Mask) -> tuple[list[bool], set[int]]:
@@ -81,7 +109,7 @@ def _touches_next_word(sentence: Sentence, index: int) -> bool:
 
 
 def _new_capitals(sentence: Sentence, mask: Mask) -> list[int]:
-    """Offsets, last first, of letters that now open a sentence. Words such as "iPhone" and "example.com" are left."""
+    """Offsets of letters that now open a sentence. Words such as "iPhone" and "example.com" are left."""
     offsets = []
     for tree in sentence.tree_ranges():
         first = next((index for index in tree if not is_punctuation(sentence.words[index])), None)
@@ -92,4 +120,4 @@ def _new_capitals(sentence: Sentence, mask: Mask) -> list[int]:
         is_plain_word = token.islower() and token.replace("-", "").replace("'", "").isalpha() and token[0].isalpha()
         if is_plain_word and len(token[0].upper()) == 1:
             offsets.append(sentence.spans[kept][0])
-    return offsets[::-1]
+    return offsets

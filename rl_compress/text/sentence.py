@@ -112,6 +112,10 @@ class Sentence:
                 blocks.append(tree)
         return blocks
 
+    def parts(self) -> list["Sentence"]:
+        """Each tree as a sentence of its own."""
+        return [self.part(tokens) for tokens in self.tree_ranges()]
+
     def part(self, tokens: range) -> "Sentence":
         """Whole trees of this record as a sentence of their own. Offsets still point into the same text."""
         if len(tokens) == len(self):

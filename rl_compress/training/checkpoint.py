@@ -34,7 +34,7 @@ def load_checkpoint(path: Path, model: nn.Module, optimizer: torch.optim.Optimiz
     parts: dict[str, dict[str, Tensor]] = {"model": {}, "best": {}, "optimizer": {}}
     for key, tensor in read_tensors(path).items():
         part, _, name = key.partition("/")
-        parts[part][name] = tensor.clone()  # the file is about to be replaced
+        parts[part][name] = tensor
     state: dict[int, dict[str, Tensor]] = {}
     for key, tensor in parts["optimizer"].items():
         index, _, name = key.partition("/")

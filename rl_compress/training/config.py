@@ -150,7 +150,8 @@ def read_config(name_or_path: str | Path, _seen: tuple[Path, ...] = ()) -> dict[
     if parent is None:
         return sections
     beside = path.parent / str(parent)
-    return merged(read_config(beside if beside.is_file() else str(parent), (*_seen, path.resolve())), sections)
+    inherited = read_config(beside if beside.is_file() else str(parent), (*_seen, path.resolve()))
+    return inherited | {name: changed_section(inherited.get(name, {}), own) for name, own in sections.items()}
 
 
 def _parse_yaml(text: str | bytes, source: str) -> Any:

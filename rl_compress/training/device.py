@@ -44,6 +44,11 @@ class Processes:
         self.rank, self.count = 0, 1
         self._accelerator = None
         if int(os.environ.get("WORLD_SIZE", "1")) > 1:
+            here, gpus = int(os.environ.get("LOCAL_WORLD_SIZE", "1")), torch.cuda.device_count()
+            if self.device.type == "cuda" and here > gpus:
+                raise RlcError(
+                    f"{here} processes cannot share {gpus} GPU(s); lower --nproc-per-node, or use --device cpu"
+                )
             from accelerate import Accelerator, DistributedDataParallelKwargs
 
             # A batch with no rare word leaves part of the adaptive softmax unused.

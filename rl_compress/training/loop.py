@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, nullcontext
 from itertools import count, islice
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -16,12 +17,15 @@ from rl_compress.console import notice, progress
 from rl_compress.data.batching import epoch_batches
 from rl_compress.data.corpus import Corpus
 from rl_compress.errors import RlcError
+from rl_compress.files import file_digest
 from rl_compress.models.files import MODEL_FILE
+from rl_compress.plugins import plugin_file
 from rl_compress.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from rl_compress.training.config import TrainingConfig
-from rl_compress.training.curves import MetricLog
+from rl_compress.training.curves import MetricLog, read_metrics
 from rl_compress.training.device import Processes, mixed_precision
 from rl_compress.training.memory import return_free_memory
+from rl_compress.training.model_card import write_model_card
 from rl_compress.training.randomness import BatchShare, step_randomness
 from rl_compress.training.run import CHECKPOINT_FILE, Run, RunOptions
 from rl_compress.training.stopping import Stopped, deferred_signals
@@ -42,7 +46,8 @@ def train(
     """Train `task.model` and keep its best weights in the run folder. `inputs` are fingerprints for resuming."""
     with Run.locked(options.out) if processes.is_writer else nullcontext() as run:
         if run:
-            run.begin(config, {"data": corpus.fingerprint, **inputs}, processes.device)
+            code = {f"plug-in {name}": file_digest(plugin_file(name)) for name in config.plugins()}
+            run.begin(config, {"data": corpus.fingerprint, **inputs, **code}, processes.device)
         task.to(processes.device)
         if config.epochs and any(parameter.requires_grad for parameter in task.model.parameters()):
             trainer = _Trainer(task, corpus, config, options, processes, run)
@@ -55,6 +60,8 @@ def train(
                 }
             _save_finished(task, options.out)
             run.update(finished=True, training_sentences=len(corpus), metrics=metrics)
+        if run:
+            write_model_card(options.out, config, task.header, run.info)
     processes.wait_for_all()
 
 
@@ -109,7 +116,8 @@ class _Trainer:
             for batch in islice(self._batches(), self.steps - state.step):
                 started = time.monotonic()
                 wants_stop = bool(signals) or started > (self.options.deadline or math.inf)
-                step_sums = self._update(batch, wants_stop)
+                updates = [self._update(batch, number, wants_stop) for number in range(self.task.updates)]
+                step_sums = {name: fmean(each[name] for each in updates) for name in updates[0]}
                 state.step, state.task_state = state.step + 1, self.task.state
                 step_sums["seconds"] = time.monotonic() - started
                 state.seconds += step_sums["seconds"]
@@ -142,12 +150,13 @@ class _Trainer:
             yield from epoch_batches(self.corpus.lengths, config.batch_size, config.seed, epoch, balanced)[done:]
             done = 0
 
-    def _update(self, batch: np.ndarray, wants_stop: bool) -> dict[str, float]:
+    def _update(self, batch: np.ndarray, update: int, wants_stop: bool) -> dict[str, float]:
         """One optimiser step. Returns sums over the global batch."""
         processes, number = self.processes, self.progress.step
         has_examples = processes.rank < len(batch)
         rows = slice(processes.rank, None, processes.count) if has_examples else slice(0, 1)
-        step = Step([self.corpus[index] for index in batch[rows]], processes, number / self.steps, float(has_examples))
+        examples = [self.corpus[index] for index in batch[rows]]
+        step = Step(examples, processes, number / self.steps, float(has_examples), update)
         share = BatchShare(rows, len(batch), int(self.corpus.lengths[batch].max()))
         self.task.train()
         with step_randomness(self.config.seed, number, share), mixed_precision(processes.device):
@@ -193,6 +202,7 @@ class _Trainer:
         state = self.progress
         score, values, numbers = self._held_out()
         self.log.write(state.step, values)
+        self._warn()
         if state.best_score is None or score >= state.best_score:
             state.best_score, state.best_metrics = score, {"step": state.step, **numbers}
             state.best_weights = {name: t.to("cpu", copy=True) for name, t in self.task.model.state_dict().items()}
@@ -200,6 +210,15 @@ class _Trainer:
         if state.step < self.steps:
             save_checkpoint(self.checkpoint, self.task.model, self.optimizer, state)
             self._record(finished=False)
+
+    def _warn(self) -> None:
+        """Once for each kind."""
+        assert self.folder
+        known = self.folder.info.get("warnings", {})
+        for kind, message in self.task.warnings(read_metrics(self.options.out)).items():
+            if kind not in known:
+                notice(f"Warning at step {self.progress.step:,}: {message}")
+                self.folder.update(warnings=(known := known | {kind: message}))
 
     def _stop(self) -> None:
         """Leave the best model so far, without changing what a resumed run will choose."""

@@ -19,6 +19,7 @@ class Step:
     progress: float = 0.0  # share of training that is done
     # A process with no example of its own repeats another's, at no weight, so that nobody waits for it.
     weight: float = 1.0
+    update: int = 0  # counts those on the same examples
 
     def total(self, values: Tensor) -> Tensor:
         """The sum over all processes."""
@@ -38,6 +39,7 @@ class Task(nn.Module):
     model: nn.Module
     header: Mapping[str, Any]  # saved with the weights: all else that rebuilds the model
     unit: str  # what `Loss.count` counts
+    updates = 1  # on each batch
 
     def forward(self, step: Step) -> Loss:
         raise NotImplementedError
@@ -56,6 +58,10 @@ class Task(nn.Module):
 
     def finish(self) -> None:
         """Last touches to the weights that are kept, which the model now holds."""
+
+    def warnings(self, curves: Sequence[Mapping[str, float]]) -> Mapping[str, str]:
+        """What the curves so far say is going wrong, by kind."""
+        return {}
 
     def closing_words(self) -> str:
         """What to tell the user about those weights."""

@@ -6,25 +6,25 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from safetensors import safe_open
-from safetensors.torch import save
+from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from rl_compress.data.vocabulary import UNKNOWN
 from rl_compress.errors import RlcError
 from rl_compress.files import atomic_path, file_digest
-from rl_compress.models.files import FORMAT_VERSION, HEADER_KEY, MODEL_FILE, read_header
+from rl_compress.models.files import FORMAT_VERSION, HEADER_KEY, MODEL_FILE, checksum, read_checked, read_header
 
 
 def save_weights(path: Path, tensors: Mapping[str, Tensor], header: Mapping[str, Any]) -> None:
-    metadata = {HEADER_KEY: json.dumps({**header, "format_version": FORMAT_VERSION}, sort_keys=True)}
+    on_cpu = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+    header = json.loads(json.dumps({**header, "format_version": FORMAT_VERSION}))  # as it will be read
+    metadata = {HEADER_KEY: json.dumps({**header, "checksum": checksum(header, save(on_cpu))}, sort_keys=True)}
     with atomic_path(path) as partial:
-        partial.write_bytes(save({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, metadata))
+        partial.write_bytes(save(on_cpu, metadata))
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:
-    with safe_open(path, "pt") as file:
-        return {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    return load(read_checked(path))
 
 
 def save_half_precision(run: Path, target: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rl_compress.cli import compress, compress_job
+from rl_compress.cli import compress_job, compress_records
 from rl_compress.policies import systems
 
 from support import RLC, json_lines, refusal, rlc
@@ -69,19 +69,46 @@ def test_the_threshold_decoder_refuses_what_it_cannot_honour():
     assert "tree decoder" in refusal("compress", "--decoder", "threshold", "--max-words", 5, LONG)
 
 
-def test_one_bad_record_does_not_lose_the_others(monkeypatch):
-    real = systems.decode_tree
-    monkeypatch.setattr(
-        systems, "decode_tree", lambda record, *rest: 1 / 0 if "poison" in record.text else real(record, *rest)
-    )
-    good = json.dumps({"text": LONG}).encode()
-    Path("in.jsonl").write_bytes(
-        b"\n".join([good, b"{broken", b'{"text": "caf\xe9"}', b'{"text": "It is the poison."}', good])
-    )
+def test_one_bad_record_does_not_lose_the_others():
+    good = json.dumps({"text": LONG})
+    Path("in.jsonl").write_text("\n".join([good, "{broken", '{"text": 5}', good]))
     result = rlc("compress", "--input", "in.jsonl")
-    assert [row["status"] for row in json_lines(result.stdout)] == ["ok", "error", "error", "error", "ok"]
+    assert [row["status"] for row in json_lines(result.stdout)] == ["ok", "error", "error", "ok"]
     assert "in.jsonl, line 2: not valid JSON" in result.stderr
-    assert "in.jsonl, line 3: not valid utf-8" in result.stderr
+
+
+def test_it_fails_if_no_record_could_be_read():
+    Path("in.jsonl").write_text('{"body": "It rained."}\n')
+    assert "no field named text" in rlc("compress", "--input", "in.jsonl", code=1).stderr
+
+
+def test_a_bug_is_no_fault_of_a_record(monkeypatch):
+    monkeypatch.setattr(systems.PolicySystem, "decode", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        rlc("compress", "--output", "out.txt", LONG)
+    assert not Path("out.txt").exists()
+
+
+def test_another_encoding_stops_it_until_it_is_named():
+    Path("in.csv").write_bytes(f'text,place\n"{LONG}",café\n'.encode("cp1252"))
+    assert "--encoding" in refusal("compress", "--input", "in.csv", "--output", "out.csv")
+    assert "café" in rlc("compress", "--input", "in.csv", "--encoding", "cp1252").stdout
+
+
+def test_records_bring_their_own_options():
+    options = [{"max_words": 6}, {"max_words": "six"}, None, {"keep": ["Tuesday"], "max_words": None}, {"typo": 1}, []]
+    lines = "".join(json.dumps({"text": LONG, "options": own}) + "\n" for own in options)
+    rows = json_lines(rlc("compress", "--record-options", "--max-words", 50, input=lines).stdout)
+    assert [row["status"] for row in rows] == ["ok", "error", "unchanged", "ok", "error", "error"]
+    assert len(rows[0]["compression"].split()) <= 6
+    assert "max_words must be a whole number" in rows[1]["error"]
+    assert "Tuesday" in rows[3]["compression"]
+
+
+def test_records_can_share_one_limit():
+    output = rlc("compress", "--share-limit", "--max-words", 30, input=f"{LONG}\nIt rained.\n{LONG}\n").stdout
+    assert len(output.splitlines()) == 3
+    assert 25 <= len(output.split()) <= 30
 
 
 def test_a_stray_quotation_mark_costs_one_row():
@@ -103,7 +130,7 @@ def test_text_that_starts_like_a_formula_stays_text():
 def test_a_killed_job_resumes_and_never_looks_complete(monkeypatch):
     Path("in.txt").write_text("".join(f"{LONG[:-1]} from {number} drivers.\n" for number in range(9)))
     rlc("compress", "--input", "in.txt", "--output", "whole.txt")
-    monkeypatch.setattr(compress, "BATCH_RECORDS", 2)
+    monkeypatch.setattr(compress_records, "BATCH_RECORDS", 2)
     real, lines = compress_job.CompressJob.__call__, []
 
     def die_once_at_line_five(job, records):
@@ -123,7 +150,7 @@ def test_a_killed_job_resumes_and_never_looks_complete(monkeypatch):
 
 
 def test_workers_agree_with_one_process(monkeypatch):
-    monkeypatch.setattr(compress, "BATCH_RECORDS", 3)
+    monkeypatch.setattr(compress_records, "BATCH_RECORDS", 3)
     Path("in.txt").write_text(
         "".join(f"{number} members of the board, which met today, have resigned.\n" for number in range(20))
     )

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from rl_compress.data.readers import read_records
@@ -46,6 +46,12 @@ def read(name, content, **options):
             {"text_field": "long", "reference_fields": ("short",)},
         ),
         ("wide.csv", CSV.encode("utf-16"), {"encoding": "utf-16"}),
+        ("notepad.csv", CSV.replace("\n", "\r\n").encode("utf-16"), {}),
+        ("big-endian.csv", ("\ufeff" + CSV).encode("utf-16-be"), {}),
+        ("old-mac.csv", CSV.replace("\n", "\r"), {}),
+        ("two-line-header.csv", '"row\nnumber",' + CSV.replace("\n", "\n1,").removesuffix("1,"), {}),
+        ("agency.csv", "Source,Reuters\n" + CSV, {"text_field": "text"}),
+        ("sole.csv", CSV.replace("text,", "source,"), {}),
         ("windows.csv", CSV.encode("cp1252"), {"encoding": "cp1252"}),
     ],
 )
@@ -57,8 +63,12 @@ def test_files_as_people_save_them(name, content, options):
     ("name", "content", "message"),
     [
         ("a.csv", CSV.encode("cp1252"), "a.csv, line 2: not valid utf-8.*--encoding"),
-        ("a.txt", "Hello there".encode("utf-16"), "a.txt, line 1: looks like UTF-16"),
-        ("a.txt", "Hello there".encode("utf-16-le"), "a.txt, line 1: looks like UTF-16"),
+        ("a.csv", "Source,Reuters\n" + CSV, "lines 1 and 2 could both be the header.*Source or text"),
+        ("a.csv", "It rained all day.,short\nThe bar closed.,original\nRain,original\n", "no header"),
+        ("a.xlsx", CSV, "not an .xlsx workbook"),
+        ("a.parquet", CSV, "not a Parquet file"),
+        ("a.pdf", b"%PDF-1.7", "a.pdf is a PDF"),
+        ("a.txt", "Hello there".encode("utf-16-le"), "a.txt is not text.*--encoding utf-16-le"),
         ("a.jsonl", JSONL + "{broken\n", "a.jsonl, line 3: not valid JSON"),
         ("a.jsonl", '{"body": "x"}', "line 1: no field named text.*among body"),
         ("a.jsonl", '{"text": 5}', "`text` must be text"),
@@ -92,6 +102,12 @@ def test_prose_is_not_taken_for_a_header_or_for_json(line):
     assert [record.text for record in read("a.txt", line)] == [line]
 
 
+def test_quotation_marks_do_not_merge_the_rows_of_a_tsv():
+    rows = ['"We will go, he said.\tWe will go.', "It rained hard.\tIt rained.", 'It is 5 by 6"\tIt is.', "A b c\tA"]
+    records = read("a.tsv", "\n".join(["text\tcompression", *rows]))
+    assert ["\t".join([record.text, *record.references]) for record in records] == rows
+
+
 def test_several_references():
     assert read("a.jsonl", '{"text": "a b", "summaries": ["a", "b"]}')[0].references == ["a", "b"]
 
@@ -111,6 +127,7 @@ TEXTS = st.lists(st.text('ab ,;"\t\n\u2028\0é😀', min_size=1).map("word {}".f
 
 @given(TEXTS, st.sampled_from(",;\t"))
 def test_any_text_survives_a_table(texts, delimiter):
+    assume(delimiter != "\t" or not any("\n" in text and "\t" in text for text in texts))  # that reads as several rows
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=delimiter).writerows([("a long column name", "text"), *enumerate(texts)])
     assert [record.text for record in read("a.csv", buffer.getvalue())] == texts

@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 from rl_compress.data.prepare import load_corpus
 from rl_compress.decoding.calibration import Calibration
 from rl_compress.decoding.chain_decoder import calibrate, decode_chain
+from rl_compress.decoding.chain_sentence import ChainSentence
 from rl_compress.decoding.request import Request
+from rl_compress.decoding.scored_record import ScoredRecord
 from rl_compress.decoding.steps import Steps
-from rl_compress.decoding.tree_decoder import decode_tree
+from rl_compress.decoding.tree_decoder import decode_tree, tree_record
 from rl_compress.english.rules.catalogue import Rule
 from rl_compress.english.rules.gather import hard_needs
 from rl_compress.english.rules.needs import broken
@@ -33,11 +35,13 @@ def random_steps(record, rng):
 
 
 def chain_mask(record, rng, request, guards=None):
-    return decode_chain(record, list(random_steps(record, rng)), request, word_lists(guards), Calibration()).mask
+    scored = ScoredRecord(ChainSentence, record, list(random_steps(record, rng)), request.keep, word_lists(guards))
+    return decode_chain(scored, request, Calibration()).mask
 
 
 def tree_mask(record, rng, request, guards=None):
-    return decode_tree(record, [rng.gauss(-0.5, 3) for _ in record.spans], request, word_lists(guards))
+    gains = [rng.gauss(-0.5, 3) for _ in record.spans]
+    return decode_tree(tree_record(record, gains, request.keep, word_lists(guards)), request)
 
 
 both_decoders = pytest.mark.parametrize("decode", [tree_mask, chain_mask])
@@ -163,7 +167,10 @@ def test_calibration_holds_the_mean_ratio_on_other_sentences(sample):
     for ratio in (0.4, 0.62, 0.85):
         pairs = zip(singles[1::2], steps[1::2], strict=True)
         masks = [
-            decode_chain(sentence, [own], Request(ratio), word_lists(), calibration).mask for sentence, own in pairs
+            decode_chain(
+                ScoredRecord(ChainSentence, sentence, [own], (), word_lists()), Request(ratio), calibration
+            ).mask
+            for sentence, own in pairs
         ]
         assert np.mean([np.mean(mask) for mask in masks]) == pytest.approx(ratio, abs=0.05)
 
@@ -183,18 +190,16 @@ def test_a_limit_is_met_whenever_the_shortest_faithful_output_meets_it(
     request = Request(max_words=words, max_chars=chars)
     output = decoded(decode, record, random.Random(seed), request)
     assert output
-    if request.room(output) < 1:
-        assert (
-            request.room(
-                decoded(decode, record, random.Random(seed), Request(max_words=words and 1, max_chars=chars and 1))
-            )
-            < 1
-        )
+    if request.load(output) > 1:
+        tightest = Request(max_words=words and 1, max_chars=chars and 1)
+        assert request.load(decoded(decode, record, random.Random(seed), tightest)) > 1
 
 
 def test_outputs_are_intact_trees(sample):
     rng = random.Random(0)
-    masks = [decode_tree(s, [rng.gauss(0, 2) for _ in s.spans], Request(), word_lists()) for s in sample]
+    masks = [
+        decode_tree(tree_record(s, [rng.gauss(0, 2) for _ in s.spans], (), word_lists()), Request()) for s in sample
+    ]
     assert sum(tree_faults(sentence, mask).intact for sentence, mask in zip(sample, masks, strict=True)) >= 0.9 * len(
         sample
     )

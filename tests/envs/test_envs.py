@@ -14,6 +14,7 @@ from rl_compress.envs.batched import BatchedCompressionEnv
 from rl_compress.envs.objective import SEAM_UNIT, ObjectiveSettings
 from rl_compress.errors import RlcError
 from rl_compress.lm.evaluator import Evaluator
+from rl_compress.lm.hub import ModelUnavailable
 from rl_compress.lm.model import LmSettings, SyntaxLM
 from rl_compress.text.align import align
 from rl_compress.text.tree import tree_faults
@@ -33,9 +34,10 @@ def rewards_of(example, masks, evaluator=None, **settings):
 
 
 def test_check_env_gives_no_warning(toy_corpus, toy_evaluator):
+    env = gymnasium.make(ENV_ID, data=toy_corpus, slm=toy_evaluator)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        check_env(gymnasium.make(ENV_ID, data=toy_corpus, slm=toy_evaluator).unwrapped)
+        check_env(env.unwrapped)
 
 
 def test_plain_and_batched_give_the_same_rewards(toy_corpus, toy_evaluator):
@@ -121,7 +123,7 @@ def test_distilgpt2_prefers_english(parse):
     masks = [align(sentence, text).mask for text in ("The council voted to close the bridge.", "The on to the bridge.")]
     try:
         fluent, broken = rewards_of(Example(sentence), masks, reward="hf:distilbert/distilgpt2").total[0]
-    except RlcError as error:
+    except ModelUnavailable as error:
         pytest.skip(f"distilgpt2 is not at hand: {error}")
     assert 1 > fluent > broken > 0
 

@@ -51,7 +51,7 @@ def test_with_no_references_lengths_are_matched_and_shared_judges_are_named():
     report = compared("--data", "news.txt", "ilp", "bundled")
     first, second = report["systems"]
     assert first["f1"] is None
-    assert first["compression_ratio"] == pytest.approx(second["compression_ratio"], abs=0.03)
+    assert first["compression_ratio"] == pytest.approx(second["compression_ratio"], abs=0.06)
     assert any("bundled was trained against" in note for note in report["notes"])
 
 

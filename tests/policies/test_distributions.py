@@ -6,7 +6,8 @@ from itertools import product
 import pytest
 import torch
 
-from rl_compress.policies.distributions.chain import Chain, Places
+from rl_compress.policies.distributions.chain import Chain
+from rl_compress.policies.distributions.places import Places
 from rl_compress.policies.networks.gaps import _cut_arcs
 from rl_compress.policies.registry import new_policy
 from rl_compress.training.device import CPU

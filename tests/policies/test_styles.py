@@ -8,7 +8,7 @@ import pytest
 import rl_compress
 from rl_compress.policies.registry import load_policy
 
-from support import refusal, rlc, settings, toy_judgements, write_rows
+from support import refusal, rlc, settings, toy_judgements, toy_sentences, write_rows
 
 TEXT = "So, the nurse sold the hall today."
 TIGHT, LIGHT = "The nurse sold the hall.", "The nurse sold the hall today."
@@ -86,3 +86,16 @@ def test_judgements_calibrate_the_confidence(confident_policy):
     assert after.text == before.text
     assert after.confidence == pytest.approx(0.5, abs=0.15) and after.confidence < before.confidence
     assert load_policy("run").judges == load_policy(confident_policy).judges != []
+
+
+def test_mixed_labels_use_a_reference_where_there_is_one(styled_policy):
+    """The references keep the opening, which the teacher drops in both of its styles."""
+    rows = [{"text": row["text"], "light": row["text"] if n % 4 else None} for n, row in enumerate(toy_sentences(80))]
+    data, values = write_rows("mixed.jsonl", rows), {"teacher": styled_policy, "max_steps": 40, "evaluate_every": 40}
+
+    def lightly(labels):
+        start = "--config", "demo", "--policy", "birnn-chain", "--data", data, "--reference-field", "light"
+        rlc("train-supervised", *start, "--out", labels, *settings(labels=labels, **values))
+        return rl_compress.load(labels).compress(TEXT, style="light").text
+
+    assert (lightly("mixed"), lightly("teacher")) == (TEXT, LIGHT)

@@ -21,24 +21,6 @@ LEARNED = [name for name in POLICIES if name not in ("ilp", "bert")]
 SENTENCES = [example.sentence for example in toy_examples(8, seed=1)]
 
 
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    """A tiny BERT whose vocabulary splits the toy nouns in two."""
-    from tokenizers import Tokenizer, models, pre_tokenizers, processors
-    from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
-
-    folder = tmp_path_factory.mktemp("encoder")
-    pieces = "[PAD] [UNK] [CLS] [SEP] red big old cat dog owl ##s see chase like now often".split()
-    tokenizer = Tokenizer(models.WordPiece({piece: number for number, piece in enumerate(pieces)}, unk_token="[UNK]"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
-    PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="[UNK]").save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
-    BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=24, **sizes)).save_pretrained(folder)
-    return folder
-
-
 def train(name, toy, encoder, out="run", **changes):
     network = {"network__encoder": encoder} if name.startswith("bert") else {"network__hidden_size": 16}
     network |= {"network__encoder_layers": [1, 2], "network__hidden_size": 16} if name == "bert-chain" else {}

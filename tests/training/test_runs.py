@@ -16,14 +16,14 @@ from rl_compress.evaluation.experiment import plan
 from rl_compress.files import exclusive
 from rl_compress.lm.pretrain import LanguageModelling, PretrainConfig
 from rl_compress.models.files import MODEL_FILE, read_header
-from rl_compress.policies.algorithms.reinforce import ReinforceConfig
+from rl_compress.policies.algorithms.collecting import ReinforceConfig
 from rl_compress.policies.algorithms.supervised import SupervisedConfig
 from rl_compress.policies.registry import policy_settings
 from rl_compress.training import loop
 from rl_compress.training.config import read_config, validate
 from rl_compress.training.curves import read_metrics
 from rl_compress.training.run import CHECKPOINT_FILE
-from rl_compress.training.weights import read_tensors
+from rl_compress.training.weights import read_tensors, save_weights
 
 from support import REPOSITORY, refusal, rlc, run_info, settings, toy_examples, write_corpus
 
@@ -209,11 +209,7 @@ def test_truncated_or_pickled_weights_are_refused(toy_policy):
 
 def test_another_parser_is_warned_of(toy_policy):
     path = toy_policy / MODEL_FILE
-    save_file(
-        read_tensors(path),
-        "model.safetensors",
-        {"rl_compress": json.dumps(read_header(path) | {"parser": "other-1.0"})},
-    )
+    save_weights(Path("model.safetensors"), read_tensors(path), read_header(path) | {"parser": "other-1.0"})
     assert "trained on parses by other-1.0" in rlc("compress", "--model", "model.safetensors", "Cats sleep.").stderr
 
 

@@ -27,6 +27,8 @@ class Rule(Enum):
     ATTRIBUTION = HARD, "The firm is bankrupt, according to rumours.", "The firm is bankrupt, according to its owner."
     ALTERNATIVE = HARD, "She will resign or face a vote.", "She will resign and face a vote."
     COMPARISON = HARD, "Trains are safer than cars.", "Trains are safe."
+    OUTCOME = HARD, "The lock stops children from opening it.", "The lock stops thieves."
+    ANNOUNCED_SUBJECT = HARD, "My uncle, he paid for it.", "In May, he paid for it."
     RANKING = HARD, "It is the largest city in Texas.", "It is a large city in Texas."
     RESTRICTION = HARD, "People who smoke die younger.", "The man who smoked died young."
     MODAL = HARD, "The drug may reduce pain.", "The drug has reduced pain."

@@ -38,7 +38,7 @@ def _condition(sentence: Sentence, phrase: range) -> Iterator[Need]:
     if clause == NO_HEAD or sentence.deps[marker] == "amod":  # "pending issues"
         return
     yield Need(clause, marker, Rule.CONDITION)
-    for child in right_dependents(sentence, marker, "prep", "acl", "ccomp", "advcl", "relcl")[:1]:
+    for child in right_dependents(sentence, marker, "prep", "acl", "ccomp", "xcomp", "advcl", "relcl")[:1]:
         yield Need(marker, child, Rule.CONDITION)
     # Where the condition hangs is often uncertain, so every verb up to the finite clause keeps it.
     above = clause

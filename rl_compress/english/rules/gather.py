@@ -12,7 +12,7 @@ from rl_compress.english.rules.provisos import proviso_needs
 from rl_compress.english.rules.spans import span_needs
 from rl_compress.english.rules.wholes import whole_needs
 from rl_compress.english.word_lists import WordLists
-from rl_compress.text.sentence import Sentence
+from rl_compress.text.sentence import NO_HEAD, Sentence
 
 
 class Family(Enum):
@@ -38,7 +38,8 @@ _FINDERS = {
 
 
 def needs_of(sentence: Sentence, lists: WordLists, families: Iterable[Family] = Family) -> list[Need]:
-    return [need for family in families for need in _FINDERS[family](sentence, lists)]
+    found = (need for family in families for need in _FINDERS[family](sentence, lists))
+    return [need for need in found if NO_HEAD not in (need.word, need.needed)]  # a parse may put any word at the root
 
 
 def hard_needs(sentence: Sentence, lists: WordLists) -> list[Need]:

@@ -34,6 +34,22 @@ def claim_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
                 yield Need(index, sentence.heads[index], Rule.FRAME)
 
 
+def statement_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
+    """Pressed for room, a chain would let any fragment stand as the sentence. So each word keeps an asserted clause."""
+    yield from claim_needs(sentence, lists)
+    leads = lead_words(sentence, lists)
+    for index in range(len(sentence)):
+        lead = next(above for above in sentence.path_to_root(index) if above in leads)
+        if lead == index:
+            yield from (Need(lead, subject, Rule.SUBJECT) for subject in dependents(sentence, lead, SUBJECTS))
+        elif is_verb(sentence, lead):
+            yield Need(index, lead, Rule.FRAME)
+        if sentence.deps[index] == "mark" and sentence.words[index] != "that" and index != lead:
+            yield Need(sentence.heads[index], index, Rule.CLAUSE_MARKER)
+        if sentence.deps[index] == "acl" and index not in leads:
+            yield Need(index, sentence.heads[index], Rule.FRAME)
+
+
 def needs_its_speaker(sentence: Sentence, clause: int) -> bool:
     """Whether the clause's subject points at someone named outside it, or the clause is a demand."""
     subjects = dependents(sentence, clause, SUBJECTS)

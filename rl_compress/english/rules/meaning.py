@@ -11,6 +11,8 @@ from rl_compress.english.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
 from rl_compress.text.tree import dependents, is_verb
 
+_FILLERS = frozenset({("you", "know"), ("you", "see"), ("i", "mean"), ("'s", "say"), ("'s", "see")})
+
 
 def meaning_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
     yield from negation_needs(sentence, lists)
@@ -74,7 +76,8 @@ def _retraction(sentence: Sentence, index: int) -> Iterator[Need]:
 def _attribution(sentence: Sentence, index: int, lists: WordLists) -> Iterator[Need]:
     head, word = sentence.heads[index], sentence.words[index]
     if word == "according" or (sentence.deps[index] == "parataxis" and is_verb(sentence, index)):
-        is_neutral = word == "according" or word in lists["neutral_reporting"]
+        is_filler = (sentence.words[index - 1], word) in _FILLERS
+        is_neutral = word == "according" or word in lists["neutral_reporting"] or is_filler
         speaker = [sentence.words[i] for i in sentence.subtree(index)]
         doubts = [i for i in sentence.subtree(index) if sentence.words[i] in lists["doubtful_sources"]]
         is_tag = not dependents(sentence, index, {"dobj", "attr", "ccomp", "xcomp", "acomp"})

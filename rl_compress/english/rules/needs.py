@@ -1,6 +1,6 @@
 """The form that every rule takes: if this word is kept, so is that one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rl_compress.english.rules.catalogue import Rule
@@ -45,6 +45,6 @@ def tied(first: int, second: int, rule: Rule) -> list[Need]:
     return [Need(first, second, rule), Need(second, first, rule)]
 
 
-def whole_phrase(phrase: range, rule: Rule) -> Iterator[Need]:
+def whole_phrase(phrase: Sequence[int], rule: Rule) -> Iterator[Need]:
     for index in phrase[1:]:
         yield from tied(phrase[0], index, rule)

@@ -35,6 +35,10 @@ def is_instruction(sentence: Sentence, verb: int) -> bool:
     return sentence.heads[verb] == NO_HEAD and sentence.tags[verb] == "VB" and not dependents(sentence, verb, SUBJECTS)
 
 
+def gives_an_order(sentence: Sentence) -> bool:
+    return any(is_instruction(sentence, root) or _is_obligation(sentence, root) for root in sentence.roots)
+
+
 def _is_obligation(sentence: Sentence, verb: int) -> bool:
     return any(sentence.words[aux] in _OBLIGATIONS for aux in dependents(sentence, verb, {"aux"}))
 

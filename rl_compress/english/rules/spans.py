@@ -29,15 +29,10 @@ def span_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
             yield from _full_list(sentence, index)
 
 
-def _whole(indices: list[int], rule: Rule) -> Iterator[Need]:
-    for index in indices[1:]:
-        yield from (Need(indices[0], index, rule), Need(index, indices[0], rule))
-
-
 def _openings(sentence: Sentence, words: list[int]) -> Iterator[Need]:
     if end := label_length(sentence, range(len(sentence))):
         label = [index for index in words if index < end]
-        yield from _whole(label, Rule.LABEL)
+        yield from whole_phrase(label, Rule.LABEL)
         yield from (Need(index, label[0], Rule.LABEL) for index in words if index > end)
     elif words and sentence.words[0] == "...":  # its first word links it to what came before
         yield from (Need(index, words[0], Rule.CONTINUATION) for index in words[1:])
@@ -49,7 +44,7 @@ def _quotations(sentence: Sentence, words: list[int]) -> Iterator[Need]:
             inside = [index for index in range(start + 1, end) if is_word(sentence, index)]
             is_speech = any(is_clause(sentence, index) for index in inside) and not is_word(sentence, end - 1)
             if len(inside) <= _LONGEST_TITLE and len(inside) < len(words) and not is_speech:
-                yield from _whole(inside, Rule.QUOTATION)
+                yield from whole_phrase(inside, Rule.QUOTATION)
 
 
 def _foreign(sentence: Sentence, words: list[int], lists: WordLists) -> Iterator[Need]:
@@ -66,7 +61,7 @@ def _foreign(sentence: Sentence, words: list[int], lists: WordLists) -> Iterator
         scripts = [i for i in run if sum(c > _LAST_LATIN_LETTER and c.isalpha() for c in sentence.words[i]) > 1]
         signs = sum(text in lists["foreign_words"] for text in texts) + any(not text.isascii() for text in texts)
         if payload := scripts or (run if signs >= 2 and len(run) > 2 else []):
-            yield from _whole(payload, Rule.FOREIGN_TEXT)
+            yield from whole_phrase(payload, Rule.FOREIGN_TEXT)
             if is_instruction(sentence, sentence.roots[0]) or sentence.words[words[0]] == "translate":
                 yield from (Need(index, payload[0], Rule.FOREIGN_TEXT) for index in words if index not in payload)
 
@@ -114,4 +109,4 @@ def _full_list(sentence: Sentence, verb: int) -> Iterator[Need]:
         else:
             items[-1].append(index)
     if conjunction is not None and len(items) > 2 and all(0 < len(item) <= _LONGEST_ITEM for item in items):
-        yield from _whole([item[-1] for item in items] + [conjunction], Rule.FULL_LIST)
+        yield from whole_phrase([item[-1] for item in items] + [conjunction], Rule.FULL_LIST)

@@ -14,7 +14,7 @@ import torch
 from rl_compress.data.corpus import Example
 from rl_compress.data.prepare import load_corpus
 from rl_compress.decoding.request import Request
-from rl_compress.decoding.tree_decoder import decode_tree
+from rl_compress.decoding.tree_decoder import decode_tree, tree_record
 from rl_compress.english.word_lists import word_lists
 from rl_compress.evaluation.checker.errors import HEADLINE_RULES, Analysis
 from rl_compress.evaluation.checker.features import own_parse_features, source_features
@@ -42,7 +42,8 @@ def sound_mask(example: Example, rng: random.Random) -> Mask:
         return [True] * len(sentence)
     else:
         eagerness = rng.choice([-0.3, -3, -3])  # short ones too, or shortness would pass for brokenness
-        mask = list(decode_tree(sentence, [rng.gauss(eagerness, 1) for _ in sentence.spans], Request(), word_lists()))
+        gains = [rng.gauss(eagerness, 1) for _ in sentence.spans]
+        mask = list(decode_tree(tree_record(sentence, gains, (), word_lists()), Request()))
     drops_commas = rng.random() < 0.5  # as most published systems do
     return [keep and not (drops_commas and word == ",") for keep, word in zip(mask, sentence.words, strict=True)]
 

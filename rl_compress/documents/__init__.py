@@ -1,0 +1,1 @@
+"""Documents and marked-up records, to prose and back."""
