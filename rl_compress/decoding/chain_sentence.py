@@ -32,7 +32,7 @@ _LENGTH_PULL = 1.5
 
 class ChainSentence(ScoredSentence):
     squeezes = (Squeeze.HEADLINE,)  # it has no grammar rules to give up
-    room_pull = 1.2
+    room_pull = 1.6
     scores: Steps
 
     def __init__(self, sentence: Sentence, scores: Steps, demands: Demands, lists: WordLists) -> None:

@@ -84,7 +84,7 @@ class Draft:
         result = self._plain(self.prose[0].decoded) if self.is_plain else self._assembled()
         if (fits is None and request.load(result.text) > 1) or fits is False or self.too_long:
             result = replace(result, status="cannot_fit")
-        return replace(result, alternatives=tuple(self._alternatives(request)))
+        return _rounded(replace(result, alternatives=tuple(self._alternatives(request))))
 
     def _plain(self, decoded: Decoded | None) -> Compression:
         if decoded is None or all(decoded.mask):
@@ -146,6 +146,12 @@ class Draft:
                     wanted -= 1
                     yield result
             self.decide(prose, best)
+
+
+def _rounded(result: Compression) -> Compression:
+    """A confidence's last digits depend on the other texts in its batch."""
+    confidence = None if result.confidence is None else round(result.confidence, 4)
+    return replace(result, confidence=confidence, alternatives=tuple(map(_rounded, result.alternatives)))
 
 
 def _edits(prose: Prose, mask: Mask) -> list[Edit]:

@@ -29,7 +29,7 @@ systems:  # result files: [label, training data, encoder]
   bundled-threshold: [bundled-1, full, BiLSTM]
   bundled-supervised-tree: [bundled-1 before REINFORCE, full, BiLSTM]
   bundled-tree: [bundled-1, full, BiLSTM]
-  student: [Bundled student, "full and news, labelled by the bundled policy", BiLSTM with no parse]
+  student: [Bundled student, "full and news, labelled by bundled-1", BiLSTM with no parse]
 
 differences:  # the first minus the second
   "Syntax, with references: SLM minus LM": [evaluator-slm, evaluator-lm]
@@ -40,7 +40,7 @@ differences:  # the first minus the second
   "REINFORCE without references, slm": [evaluator-slm-no-references, birnn-pseudo]
   "REINFORCE on BERTUni": [bert-uni-reinforce, bert-uni]
   "REINFORCE on BERTBi": [bert-bi-reinforce, bert-bi]
-  "REINFORCE on the bundled policy": [bundled-threshold, bundled-supervised]
+  "REINFORCE on bundled-1": [bundled-threshold, bundled-supervised]
   "History: BERTBi minus BERTUni": [bert-bi, bert-uni]
   "History: BERTTri minus BERTUni": [bert-tri, bert-uni]
   "Gold history: BERTBi-TF (oracle) minus BERTBi": [bert-bi-tf, bert-bi]

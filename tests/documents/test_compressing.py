@@ -124,3 +124,8 @@ def test_a_limit_counts_the_markup_and_spares_instructions(compressor):
 def test_the_diff_spells_out_terminal_escapes():
     shown = rlc("compress", "--format", "diff", LONG.replace("council", "\x1b]0;title\x07\x1b[2Jcouncil")).stdout
     assert "\\x1b]0;title\\x07\\x1b[2Jcouncil" in shown
+
+
+@pytest.mark.parametrize("opening", ["Write", "Could you please write", "I need you to write"])
+def test_a_request_keeps_its_bounds(compressor, opening):
+    assert "under 50 words" in compressor.compress(f"{opening} a friendly reply to {{name}}, in under 50 words.").text

@@ -9,7 +9,7 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from rl_compress.data.corpus import Example
-from rl_compress.models.files import MODEL_FILE
+from rl_compress.models.files import MODEL_FILE, read_header
 from rl_compress.policies.algorithms.reinforce import advantages_of
 from rl_compress.training.curves import read_metrics
 
@@ -123,3 +123,10 @@ def test_the_words_only_reward_needs_a_words_only_evaluator(toy, toy_slm, toy_po
     )
     shutil.copytree(toy_slm, "runs/newer", copy_function=shutil.copy)
     assert curve(reinforce(toy, "run", "--reward", "lm", "--init", toy_policy, max_steps=2), "rewards/lm/mean")
+
+
+@pytest.mark.parametrize(("asked", "name"), [((), "birnn-chain"), (("--policy", "birnn"), "birnn")])
+def test_the_bundled_policy_can_be_adapted_as_a_chain_or_a_tagger(toy, asked, name):
+    start = "--config", "adapt", "--init", "bundled", "--slm", "bundled", *asked
+    rlc("train-policy", *start, "--data", toy, "--out", "run", *settings(max_steps=1, dev_sentences=4))
+    assert read_header(Path("run", MODEL_FILE))["policy"] == name

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from rl_compress.english.rules.catalogue import Rule
-from rl_compress.english.rules.needs import Need
+from rl_compress.english.rules.needs import Need, is_set_off
 from rl_compress.english.rules.provisos import is_instruction
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
@@ -41,6 +41,9 @@ def promise_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
             yield Need(index + 1, index, Rule.NUMBER)  # the parser often takes "-12" for a dash
         elif dep == "aux" and word in _MODALS:
             yield Need(head, index, Rule.MODAL)
+        elif dep == "relcl" and sentence.words[-1] == "?" and not is_set_off(sentence, index):
+            # Without the clause, the question is about something else.
+            yield from (Need(head, each, Rule.LIMIT) for each in sentence.subtree(index))
         elif dep == "cc" and word in ("or", "nor"):
             for other in [child for child in dependents(sentence, head, {"conj"}) if child > index][:1]:
                 yield Need(index, other, Rule.ALTERNATIVE)

@@ -1,5 +1,6 @@
 """Phrases that narrow a rule, an instruction or an offer. A part of one would mislead, so they stay entire."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from rl_compress.english.rules.catalogue import Rule
@@ -11,6 +12,7 @@ from rl_compress.text.tree import SUBJECTS, dependents, is_verb, is_word
 _BREAKS = frozenset({",", ";", ":", "(", ")", "-", "--", "—", "–"})
 _TIME_MARKERS = frozenset("when whenever while before after once until during".split())
 _OBLIGATIONS = frozenset({"must", "shall", "should"})
+_REQUEST = re.compile(r"\b(?:(?:could|can|would|will) you|(?:need|want|like) you to)(?: please| kindly| also| just)?$")
 _BOUNDS = frozenset("only exactly under within least most than maximum minimum".split())
 
 
@@ -40,7 +42,10 @@ def gives_an_order(sentence: Sentence) -> bool:
 
 
 def _is_obligation(sentence: Sentence, verb: int) -> bool:
-    return any(sentence.words[aux] in _OBLIGATIONS for aux in dependents(sentence, verb, {"aux"}))
+    """Also a request, as in "could you write" and "I need you to write"."""
+    auxiliaries = {sentence.words[aux] for aux in dependents(sentence, verb, {"aux"})}
+    is_request = bool(auxiliaries) and _REQUEST.search(" ".join(sentence.words[max(0, verb - 4) : verb])) is not None
+    return is_request or not _OBLIGATIONS.isdisjoint(auxiliaries)
 
 
 def _up_to_a_break(sentence: Sentence, start: int) -> range:
