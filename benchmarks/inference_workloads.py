@@ -93,8 +93,8 @@ def spacy_pipe(data):
 
 def bert_tagger(data, run, int8=False):
     from rl_compress.data.prepare import load_corpus
+    from rl_compress.lm.int8 import quantize_encoder
     from rl_compress.policies.algorithms.monitoring import held_out_summary
-    from rl_compress.policies.networks.quantize import quantize_encoder
     from rl_compress.policies.predict import threshold_masks
     from rl_compress.policies.registry import load_policy
 

@@ -79,7 +79,7 @@ def main(data, out):
     write(out / "tight.jsonl", (row for row in tight if len(row["text"].split()) >= FEWEST_WORDS))
 
     write(out / "judged.jsonl", labels("judged-[123]*"))
-    for number in (3, 4):  # each calibrates the confidence of the policy that it judged
+    for number in (3, 4, 5):  # each calibrates the confidence of the policy that it judged
         write(out / f"judged-{number}.jsonl", labels(f"judged-{number}*"))
     held_out = rows_of(genres / "judged-dev.jsonl.gz")
     write(out / "judged-dev.jsonl", (row for row in held_out if row["systems"] != ["reference"]))

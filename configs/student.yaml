@@ -1,4 +1,4 @@
-# Distils a policy into one that needs no parser. It rebuilds bundled-student, whose model card gives the command.
+# Distils a policy into a tagger that needs no parser. It rebuilds bundled-student-1, whose model card gives the command.
 extends: cpu
 
 supervised:

@@ -7,7 +7,8 @@ from itertools import compress
 import torch
 from torch import Tensor
 
-from rl_compress.data.vocabulary import Vocabulary, word_key
+from rl_compress.data.numbering import word_key
+from rl_compress.data.vocabulary import Vocabulary
 from rl_compress.english.rules.gather import Family, needs_of
 from rl_compress.english.rules.needs import Need, broken
 from rl_compress.english.word_lists import word_lists

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 
@@ -14,5 +15,5 @@ def skip_unused_distances(encoder: nn.Module) -> None:
 
 def _narrow(attention: Any, args: tuple[Tensor, ...], kwargs: dict[str, Any]) -> None:
     middle = len(kwargs["rel_embeddings"]) // 2
-    attention.pos_ebd_size = reach = min(middle, args[0].shape[1])
+    attention.pos_ebd_size = reach = torch.sym_min(middle, args[0].shape[1])
     kwargs["rel_embeddings"] = kwargs["rel_embeddings"][middle - reach : middle + reach]

@@ -8,7 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from rl_compress.data.vocabulary import PAD, TokenIds, Vocabulary
+from rl_compress.data.numbering import PAD
+from rl_compress.data.vocabulary import TokenIds, Vocabulary
 from rl_compress.lm.model import LmSettings, SyntaxLM, TokenLogProbs
 from rl_compress.models.files import find_model, model_fingerprint
 from rl_compress.text.sentence import Sentence

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from rl_compress.errors import RlcError
@@ -15,11 +15,8 @@ from rl_compress.text.sentence import Sentence
 
 
 class FeatureCache:
-    def __init__(self, encoder: nn.Module, settings: str) -> None:
-        digest = hashlib.sha256(settings.encode())
-        for tensor in encoder.state_dict().values():
-            digest.update(tensor.cpu().numpy().tobytes())
-        self._path = cache_dir() / "features" / f"{digest.hexdigest()[:24]}.sqlite"
+    def __init__(self, digest: str) -> None:
+        self._path = cache_dir() / "features" / f"{digest}.sqlite"
         self._path.parent.mkdir(parents=True, exist_ok=True)
 
     def features(self, sentences: Sequence[Sentence], compute: Callable[[Sequence[Sentence]], Tensor]) -> Tensor:

@@ -8,7 +8,8 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from rl_compress.data.vocabulary import PAD, UNKNOWN, TokenIds, Vocabulary
+from rl_compress.data.numbering import PAD, UNKNOWN
+from rl_compress.data.vocabulary import TokenIds, Vocabulary
 from rl_compress.lm.recurrent import Cell, recurrent_stack, reverse_sentences
 from rl_compress.training.config import Settings
 from rl_compress.training.randomness import SentenceDropout

@@ -9,7 +9,8 @@ from pydantic import PositiveFloat, PositiveInt
 from rl_compress.console import notice
 from rl_compress.data.batching import map_by_length
 from rl_compress.data.corpus import Corpus
-from rl_compress.data.vocabulary import UNKNOWN, Vocabulary
+from rl_compress.data.numbering import UNKNOWN
+from rl_compress.data.vocabulary import Vocabulary
 from rl_compress.lm.evaluator import Evaluator, evaluator_header
 from rl_compress.lm.model import LmSettings, SyntaxLM
 from rl_compress.models.files import warn_of_other_parser

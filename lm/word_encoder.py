@@ -3,7 +3,7 @@
 import copy
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,13 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor
 
-from rl_compress.data.padding import pad
+from rl_compress.data.padding import on_device
 from rl_compress.errors import RlcError
 from rl_compress.lm.deberta import skip_unused_distances
 from rl_compress.lm.feature_cache import FeatureCache
 from rl_compress.lm.hub import from_pretrained, load_tokenizer
-from rl_compress.lm.pieces import WordPieces
 from rl_compress.models.files import MODEL_FILE, find_model
+from rl_compress.models.pieces import WordPieces
 from rl_compress.text.sentence import Sentence
 from rl_compress.training.config import Settings
 from rl_compress.training.weights import read_tensors
@@ -80,7 +80,8 @@ class WordEncoder:
         self.width = config.hidden_size * max(1, len(settings.encoder_layers))
         # RoBERTa spends two of its positions on padding.
         window = min(settings.window, getattr(config, "max_position_embeddings", settings.window + 2) - 2)
-        self._pieces = WordPieces(assets["tokenizer"], assets["unknown"], window)
+        self.piece_settings = {"tokenizer_json": assets["tokenizer"], "unknown": assets["unknown"], "window": window}
+        self._pieces = WordPieces(**self.piece_settings)
         self._cache: FeatureCache | None = None
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "WordEncoder":
@@ -111,8 +112,15 @@ class WordEncoder:
 
     def cache_features(self) -> None:
         """From now on, keep each sentence's features on disk. Only for an encoder that is not being trained."""
+        self._cache = FeatureCache(self.digest())
+
+    def digest(self) -> str:
+        """Of all that decides its states."""
         settings = self._settings.window, self._settings.encoder_layers, self._assets["tokenizer"]
-        self._cache = FeatureCache(self.network, repr(settings))
+        digest = hashlib.sha256(repr(settings).encode())
+        for tensor in self.network.state_dict().values():
+            digest.update(tensor.cpu().numpy().tobytes())
+        return digest.hexdigest()[:24]
 
     def __call__(self, sentences: Sequence[Sentence], device: torch.device) -> Tensor:
         """The states at each word's first piece: [sentences, tokens, width]."""
@@ -124,15 +132,22 @@ class WordEncoder:
         return self._cache.features(sentences, self._encode).to(device)
 
     def _encode(self, sentences: Sequence[Sentence]) -> Tensor:
-        windows, device, layers = self._pieces.windows(sentences), self.network.device, self._settings.encoder_layers
-        attended = pad([[1] * len(window) for window in windows.pieces], device)
-        pieces = torch.where(attended == 1, pad(windows.pieces, device), self.network.config.pad_token_id or 0)
-        parts, at_once = [], max(1, _PIECES_AT_ONCE // pieces.shape[1])
-        for ids, mask in zip(pieces.split(at_once), attended.split(at_once), strict=True):
-            output = self.network(input_ids=ids, attention_mask=mask, output_hidden_states=bool(layers))
-            parts.append(
-                torch.cat([output.hidden_states[n] for n in layers], -1) if layers else output.last_hidden_state
-            )
-        states = torch.cat(parts)
-        rows = pad([[window * pieces.shape[1] + place for window, place in words] for words in windows.words], device)
-        return states.flatten(0, 1)[rows]
+        inputs = self.piece_tensors(sentences)
+        at_once = max(1, _PIECES_AT_ONCE // inputs["pieces"].shape[1])
+        parts = map(self.piece_states, inputs["pieces"].split(at_once), inputs["attended"].split(at_once))
+        return torch.cat(list(parts)).flatten(0, 1)[inputs["first_pieces"]]
+
+    def word_states(self, inputs: Mapping[str, Tensor]) -> Tensor:
+        """The same from `piece_tensors`, in one pass, which can be exported."""
+        return self.piece_states(inputs["pieces"], inputs["attended"]).flatten(0, 1)[inputs["first_pieces"]]
+
+    def piece_tensors(self, sentences: Sequence[Sentence]) -> dict[str, Tensor]:
+        arrays = self._pieces.windows(sentences).arrays()
+        return {name: on_device(array, self.network.device) for name, array in arrays.items()}
+
+    def piece_states(self, pieces: Tensor, attended: Tensor) -> Tensor:
+        """[windows, pieces, width]"""
+        layers = self._settings.encoder_layers
+        pieces = torch.where(attended == 1, pieces, self.network.config.pad_token_id or 0)
+        output = self.network(input_ids=pieces, attention_mask=attended, output_hidden_states=bool(layers))
+        return torch.cat([output.hidden_states[n] for n in layers], -1) if layers else output.last_hidden_state

@@ -1,7 +1,7 @@
 """What every policy is: a network that gives each token a logit for being kept."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import torch
@@ -87,6 +87,10 @@ class Policy(nn.Module):
 
     def forward(self, sentences: Sequence[Sentence], ratios: Tensor) -> Tensor:
         """Logits, [sentences, tokens]. Values at padding are ignored."""
+        raise NotImplementedError
+
+    def graph(self, inputs: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """The network from tensors to tensors, for `rlc export`. `models/exported.py` describes the outputs."""
         raise NotImplementedError
 
     def logits_along(self, sentences: Sequence[Sentence], ratios: Tensor, masks: Tensor) -> Tensor:

@@ -1,7 +1,7 @@
 """Running a policy over any number of sentences."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice, repeat
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,16 +10,14 @@ from torch import Tensor
 from rl_compress.data.batching import map_by_length
 from rl_compress.data.corpus import Example
 from rl_compress.data.padding import pad
-from rl_compress.decoding.chain_decoder import decode_chain
-from rl_compress.decoding.chain_sentence import ChainSentence
+from rl_compress.decoding.calibration import Calibration
 from rl_compress.decoding.request import Request
-from rl_compress.decoding.scored_record import ScoredRecord
+from rl_compress.decoding.scorer import Scorer
 from rl_compress.decoding.steps import Steps
-from rl_compress.english.word_lists import WordLists, word_lists
+from rl_compress.decoding.system import System
 from rl_compress.errors import RlcError
 from rl_compress.policies.base import Policy
 from rl_compress.policies.networks.chain import BiRnnChain
-from rl_compress.text.holds import NO_HOLDS, Holds
 from rl_compress.text.sentence import Mask, Sentence
 from rl_compress.training.device import mixed_precision
 
@@ -30,26 +28,38 @@ def threshold_masks(policy: Policy, sentences: Sequence[Sentence], ratios: Seque
     return _per_token(policy, policy.decide, sentences, ratios)
 
 
-def chain_steps(policy: BiRnnChain, records: Sequence[Sentence]) -> list[list[Steps]]:
-    """For each sentence of each record."""
-    parts = [record.parts() for record in records]
-    steps = iter(_in_batches(policy, policy.steps, list(chain.from_iterable(parts)), None))
-    return [list(islice(steps, len(own))) for own in parts]
+class PolicyScorer(Scorer):
+    def __init__(self, policy: Policy) -> None:
+        self._policy, self.reads_parse, self.cutoff = policy, policy.reads_parse, policy.cutoff
+        self.is_chain = isinstance(policy, BiRnnChain)
+        self.styles = policy.settings.styles if self.is_chain else ()
+        self.has_confidence = self.is_chain and policy.settings.confidence
+
+    def _styled(self, style: str | None) -> Any:
+        return self._policy.in_style(style) if isinstance(self._policy, BiRnnChain) else self._policy
+
+    def logits(self, sentences: Sequence[Sentence], ratios: Sequence[float], style: str | None) -> list[list[float]]:
+        return keep_logits(self._styled(style), sentences, ratios)
+
+    def masks(self, sentences: Sequence[Sentence], ratios: Sequence[float], style: str | None) -> list[Mask]:
+        return threshold_masks(self._styled(style), sentences, ratios)
+
+    def steps(self, sentences: Sequence[Sentence], style: str | None) -> list[Steps]:
+        return _in_batches(self._policy, self._styled(style).steps, sentences, None)
+
+    def calibration(self, style: str | None) -> Calibration:
+        return self._styled(style).calibration
 
 
-def chain_records(
-    policy: BiRnnChain, records: Sequence[Sentence], keep: Sequence[str], lists: WordLists, holds: Iterable[Holds]
-) -> Iterator[ScoredRecord[ChainSentence]]:
-    for record, steps, own in zip(records, chain_steps(policy, records), holds, strict=False):
-        yield ScoredRecord(ChainSentence, record, steps, keep, lists, own)
+def policy_system(policy: Policy, decoder: str | None = None, guards: Path | None = None) -> System:
+    return System(PolicyScorer(policy), decoder, guards)
 
 
 def held_out_masks(policy: Policy, examples: Sequence[Example]) -> list[Mask]:
     """By the policy's own decoding: the chain decoder, or the threshold. An oracle is shown the first reference."""
     sentences = [example.sentence for example in examples]
     if isinstance(policy, BiRnnChain):
-        records, calibration = chain_records(policy, sentences, (), word_lists(), repeat(NO_HOLDS)), policy.calibration
-        return [decode_chain(record, Request(), calibration).mask for record in records]
+        return policy_system(policy)(sentences, Request())
     if not policy.is_oracle:
         return threshold_masks(policy, sentences)
     if not all(example.references for example in examples):

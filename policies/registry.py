@@ -11,7 +11,7 @@ import torch
 from rl_compress.data.corpus import Corpus
 from rl_compress.data.vocabulary import Vocabulary
 from rl_compress.errors import RlcError
-from rl_compress.models.files import BUNDLED, BUNDLED_1, find_model, is_bundled, model_fingerprint, warn_of_other_parser
+from rl_compress.models.files import FIRST_MODELS, find_model, is_bundled, model_fingerprint, warn_of_other_parser
 from rl_compress.plugins import is_plugin, load_plugin
 from rl_compress.policies.base import Policy, PolicySettings
 from rl_compress.training.config import Config, validate
@@ -22,12 +22,14 @@ Assets = dict[str, Any]
 
 DEFAULT_POLICY, DEFAULT_CHAIN, TREE_ILP = "birnn", "birnn-chain", "ilp"
 _HISTORY = "networks.bert.history.BertHistoryTagger"
+_NO_PARSE: dict[str, Any] = {"syntax_size": 0, "tree_features": False, "head_states": False}
 # Name: the module and class, and the settings that make it this system. Modules are imported on use.
 POLICIES: dict[str, tuple[str, dict[str, Any]]] = {
     "birnn": ("networks.birnn.BiRnn", {}),
     "birnn-chain": ("networks.chain.BiRnnChain", {}),
     "bert-chain": ("networks.bert.chain.BertChain", {}),
-    "student": ("networks.birnn.BiRnn", {"syntax_size": 0, "tree_features": False, "head_states": False}),
+    "student": ("networks.birnn.BiRnn", _NO_PARSE),
+    "student-chain": ("networks.chain.BiRnnChain", _NO_PARSE | {"ending_size": 16, "syntax_weight": 0.1}),
     "bert": ("networks.bert.tagger.BertTagger", {}),
     "bert-uni": ("networks.bert.tagger.BertTagger", {}),
     "bert-bi": (_HISTORY, {"history": 1}),
@@ -44,9 +46,9 @@ POLICIES: dict[str, tuple[str, dict[str, Any]]] = {
     "slahan": ("baselines.slahan.SlahanTagger", {}),
 }
 _USUAL_RATIO_SHARE = 0.25
-CHAINS = ("birnn-chain", "bert-chain")
+CHAINS = ("birnn-chain", "bert-chain", "student-chain")
 # A chain is a BiRNN with more parts, and may gain or lose some, so it can start from any of these.
-_GROWS_INTO = set(product(("birnn", *CHAINS), CHAINS))
+_GROWS_INTO = {*product(("birnn", *CHAINS[:2]), CHAINS[:2]), *product(("student", "student-chain"), ["student-chain"])}
 
 
 @dataclass(frozen=True)
@@ -119,12 +121,12 @@ def starting_policy(
     assets: Assets | None = None,
 ) -> NamedPolicy:
     """A saved policy, ready for more training on `corpus`. Asking for a plug-in by name is trusting it."""
-    if run == BUNDLED and is_bundled(run) and asked and _implementation(asked) == _implementation(DEFAULT_POLICY):
-        run = BUNDLED_1  # the bundled tagger
+    if run in FIRST_MODELS and is_bundled(run) and asked and _implementation(asked) == _implementation(DEFAULT_POLICY):
+        run = FIRST_MODELS[str(run)]  # those are taggers
     saved = find_model(run, "policy")[1]["policy"]
     if (saved, asked or saved) in _GROWS_INTO:
         return _grown_into(asked or saved, load_policy(run), changes, corpus, assets)
-    if asked and _implementation(asked) != _implementation(saved):
+    if asked and (_implementation(asked) != _implementation(saved) or {asked, saved} <= set(CHAINS)):
         raise RlcError(f"the policy is to be {asked}, but {run} holds a {saved} policy")
     preset = POLICIES[asked][1] if asked in POLICIES and asked != saved else {}
     named = load_policy(run, trust_code=trust_code or asked == saved, changes=preset | changes)

@@ -17,7 +17,7 @@ __all__ = ["Compression", "Compressor", "RlcError", "load"]
 
 
 def __getattr__(name: str) -> Any:
-    """The API imports torch, which `rlc --help` must not wait for."""
+    """The API imports NumPy and the rules, which `rlc --help` must not wait for."""
     if name in __all__:
         from rl_compress import api
 

@@ -7,17 +7,14 @@ from typing import Any, Unpack, overload
 
 from rl_compress.compression import Compression
 from rl_compress.data.streaming import available_batches, chunks
+from rl_compress.decoding.scorer import Scorer
+from rl_compress.decoding.system import System
 from rl_compress.errors import RlcError
-from rl_compress.models.files import BUNDLED, warn_of_other_parser
-from rl_compress.policies.networks.quantize import quantize_encoder
-from rl_compress.policies.registry import load_policy
-from rl_compress.policies.systems import PolicySystem
+from rl_compress.models.exported import ExportedPolicy
+from rl_compress.models.files import BUNDLED, find_export, warn_of_other_parser
 from rl_compress.shortening.options import Keywords, Options
 from rl_compress.shortening.shortener import Shortener
-from rl_compress.text.parser import Parser
-from rl_compress.text.parser_install import find_parser
 from rl_compress.text.splitter import Splitter
-from rl_compress.training.device import choose_device
 
 _BATCH_TEXTS = 512
 
@@ -32,25 +29,42 @@ def load(
     int8: bool = False,
     trust_code: bool = False,
 ) -> "Compressor":
-    """Open `bundled`, `bundled-large`, `bundled-student` or a run's folder.
+    """Open `bundled`, `bundled-large`, `bundled-student`, a run's folder or an exported `.onnx` file.
 
     `decoder` is by default `chain` for a chain policy, and `tree` for any other.
-    `guards` is a YAML file of additions to the rules' word lists. `int8` speeds up a BERT tagger on a CPU.
+    `guards` is a YAML file of additions to the rules' word lists. `int8` speeds up a pretrained encoder on a CPU.
     `trust_code` lets a run import the plug-in that it names.
     """
+    scorer, trained_parser = _scorer(model, device, int8, trust_code)
+    system = System(scorer, decoder, Path(guards) if guards else None)
+    options: dict[str, Any] = {"decoder": decoder, "guards": guards, "parser": parser, "device": device, "int8": int8}
+    reload = partial(load, model, trust_code=trust_code, **options)
+    if not system.needs_parse:
+        return Compressor(Shortener(system, Splitter()), reload)
+    from rl_compress.text.parser import Parser
+    from rl_compress.text.parser_install import find_parser
+
+    loaded = Parser(find_parser(parser))
+    warn_of_other_parser(trained_parser, loaded.name, f"the policy {model}")
+    return Compressor(Shortener(system, loaded), reload)
+
+
+def _scorer(model: str | Path, device: str, int8: bool, trust_code: bool) -> tuple[Scorer, str]:
+    """With the name of the parser that it was trained on. An export needs no torch, whose import takes a second."""
+    if path := find_export(model, device):
+        exported = ExportedPolicy(path, int8)
+        return exported, exported.header["parser"]
+    from rl_compress.lm.int8 import quantize_encoder
+    from rl_compress.policies.predict import PolicyScorer
+    from rl_compress.policies.registry import load_policy
+    from rl_compress.training.device import choose_device
+
     named = load_policy(model, choose_device(device), trust_code)
     if named.policy.is_oracle:
         raise RlcError(f"{model} is an oracle that reads the reference, so it cannot compress new text")
     if int8:
         quantize_encoder(named.policy)
-    system = PolicySystem(named.policy, decoder, Path(guards) if guards else None)
-    options: dict[str, Any] = {"decoder": decoder, "guards": guards, "parser": parser, "device": device, "int8": int8}
-    reload = partial(load, model, trust_code=trust_code, **options)
-    if not system.needs_parse:
-        return Compressor(Shortener(system, Splitter()), reload)
-    loaded = Parser(find_parser(parser))
-    warn_of_other_parser(named.parser, loaded.name, f"the policy {model}")
-    return Compressor(Shortener(system, loaded), reload)
+    return PolicyScorer(named.policy), named.parser
 
 
 class Compressor:

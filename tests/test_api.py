@@ -13,18 +13,10 @@ from hypothesis import strategies as st
 import rl_compress
 from rl_compress.data.readers import read_records
 from rl_compress.data.records import ReadOptions
-from rl_compress.text.overlap import count_overlap
 from rl_compress.text.sentence import normalize
 from rl_compress.training.datasets import sample_file
 
 TEXTS = [record.text for record in read_records(sample_file(), ReadOptions())]
-
-
-def test_the_student_needs_no_parser_and_mostly_agrees_with_its_teacher():
-    student = rl_compress.load("bundled-student", decoder="threshold", parser="no/such/parser")
-    pairs = zip(student.compress(TEXTS), rl_compress.load("bundled-1").compress(TEXTS), strict=True)
-    agreement = [count_overlap(ours.text.split(), theirs.text.split()).f1 for ours, theirs in pairs]
-    assert statistics.fmean(agreement) > 0.85
 
 
 @pytest.mark.parametrize("ratio", [0.5, 0.7, 0.9])

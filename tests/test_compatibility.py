@@ -11,7 +11,7 @@ import pytest
 import torch
 
 from rl_compress.data import corpus as corpora
-from rl_compress.data.vocabulary import UNKNOWN
+from rl_compress.data.numbering import UNKNOWN
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.models import files as model_files
 from rl_compress.policies.predict import keep_logits

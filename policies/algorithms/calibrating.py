@@ -1,7 +1,6 @@
 """The last touches to a trained chain policy: what gives each ratio, and what its confidence means."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 import torch
@@ -15,7 +14,7 @@ from rl_compress.decoding.chain_decoder import calibrate
 from rl_compress.english.word_lists import word_lists
 from rl_compress.errors import RlcError
 from rl_compress.policies.networks.chain import BiRnnChain
-from rl_compress.policies.predict import chain_steps
+from rl_compress.policies.predict import PolicyScorer
 
 # The curve is held near "no change" as if by this many judgements, so that a handful cannot make it extreme.
 _PRIOR = 5.0
@@ -23,9 +22,9 @@ _PRIOR = 5.0
 
 def calibrate_lengths(policy: BiRnnChain, examples: Sequence[Example]) -> None:
     sentences = [part for example in examples for part in example.sentence.parts()]
+    sentences = sentences if policy.reads_parse else [sentence.without_parse() for sentence in sentences]
     for styled in map(policy.in_style, policy.settings.styles or [None]):
-        steps = list(chain.from_iterable(chain_steps(styled, sentences)))
-        styled.set_calibration(calibrate(sentences, steps, word_lists()))
+        styled.set_calibration(calibrate(sentences, PolicyScorer(styled).steps(sentences, None), word_lists()))
 
 
 def calibrate_confidence(policy: BiRnnChain, paths: Sequence[str], parser: str) -> None:
@@ -36,7 +35,7 @@ def calibrate_confidence(policy: BiRnnChain, paths: Sequence[str], parser: str) 
     sentences = [example.sentence for example in corpus if len(example.sentence.roots) == 1]
     pairs = [
         (steps.risk(steps.places(each.mask)), each.is_acceptable)
-        for sentence, [steps] in zip(sentences, chain_steps(policy, sentences), strict=True)
+        for sentence, steps in zip(sentences, PolicyScorer(policy).steps(sentences, None), strict=True)
         for each in judged[sentence.text]
     ]
     risks, accepted = np.array([pair for pair in pairs if pair[0] > 0]).reshape(-1, 2).T

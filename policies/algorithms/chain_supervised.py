@@ -52,6 +52,8 @@ class ChainImitation(Imitation):
                 places = Places([sentences[row] for row in rows], states.device)
                 chain = self.model.in_style(style).chain(states[rows], places)
                 losses.append(-chain.log_prob(pad(masks, states.device, bool)[:, None]).sum())
+        if self.model.syntax:
+            losses.append(self.model.settings.syntax_weight * self.model.syntax(states, self.model.inputs(sentences)))
         return Loss(torch.stack(losses).sum(), sum(map(len, sentences)), {})
 
     def _divergences(self, sentences: Sequence[Sentence], states: Tensor) -> Tensor:

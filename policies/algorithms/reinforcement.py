@@ -27,6 +27,7 @@ ALGORITHMS: dict[str, Algorithm] = {"reinforce": reinforce, "grpo": grpo, "best-
 
 class Reinforcement(Task):
     unit = "episodes"
+    is_divisible = False  # rewards are scaled, and length is priced, by the whole batch
     model: Policy
 
     def __init__(self, named: NamedPolicy, env: BatchedCompressionEnv, dev: Corpus, config: ReinforceConfig) -> None:

@@ -14,9 +14,8 @@ from rl_compress.decoding.request import Request
 from rl_compress.plugins import is_plugin
 from rl_compress.policies.algorithms.monitoring import held_out_summary
 from rl_compress.policies.base import Policy
-from rl_compress.policies.predict import held_out_masks
+from rl_compress.policies.predict import held_out_masks, policy_system
 from rl_compress.policies.registry import TREE_ILP, NamedPolicy
-from rl_compress.policies.systems import PolicySystem
 from rl_compress.text.overlap import position_overlap
 from rl_compress.text.sentence import Mask
 from rl_compress.training.config import TrainingConfig
@@ -65,8 +64,8 @@ class Imitation(Task):
         assert self._teacher
         teacher, sentences = self._teacher.eval(), [example.sentence for example in examples]
         if self._config.teacher_decoder == "tree":
-            return PolicySystem(teacher, "tree")(sentences, Request())
-        return PolicySystem(teacher, "threshold")(sentences, Request(split=False))
+            return policy_system(teacher, "tree")(sentences, Request())
+        return policy_system(teacher, "threshold")(sentences, Request(split=False))
 
     def _is_taught(self, example: Example) -> bool:
         return self._teacher is not None and not (self._config.labels == "mixed" and example.deletions)

@@ -38,7 +38,7 @@ class FilippovaLstm(LabelLstm):
         return super().reads_parse or self.settings.parent_word or self.settings.parent_label
 
     def encode(self, sentences: Sequence[Sentence]) -> tuple[Tensor, State]:
-        features, lengths = self.embedding(sentences), self.lengths(sentences)
+        features, lengths = self.embedding(self.inputs(sentences)), self.lengths(sentences)
         if self.settings.parent_word:
             features = torch.cat([features, gather_tokens(features, self.head_positions(sentences))], -1)
         summary = gather_tokens(self.reader(reverse_sentences(features, lengths))[0], lengths[:, None] - 1)[:, 0]

@@ -14,8 +14,8 @@ from pydantic import Field, PositiveInt
 from torch import Tensor
 
 from rl_compress.data.corpus import Corpus
+from rl_compress.data.numbering import word_key
 from rl_compress.data.padding import pad
-from rl_compress.data.vocabulary import word_key
 from rl_compress.decoding.guarded_tree import guarded, word_tree
 from rl_compress.decoding.pruning import PruningTree, as_mask, best_subtrees
 from rl_compress.english.rules.gather import Family, needs_of

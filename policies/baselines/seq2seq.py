@@ -40,7 +40,7 @@ class Seq2Seq(EmbeddingPolicy):
 
     def _memory(self, sentences: Sequence[Sentence]) -> Tensor:
         """[sentences, 1 + tokens, width]"""
-        states = self.dropout(self.encoder(self.embedding(sentences), self.lengths(sentences)))
+        states = self.dropout(self.encoder(self.embedding(self.inputs(sentences)), self.lengths(sentences)))
         return torch.cat([self.boundary.to(states.dtype).expand(len(states), 1, -1), states], 1)
 
     def _attention(self, outputs: Tensor, keys: Tensor, previous: Tensor, lengths: Tensor) -> Tensor:

@@ -50,7 +50,7 @@ class SlahanTagger(LabelLstm):
         return True
 
     def encode(self, sentences: Sequence[Sentence]) -> tuple[Tensor, State]:
-        states = self.encoder(self.embedding(sentences), self.lengths(sentences))
+        states = self.encoder(self.embedding(self.inputs(sentences)), self.lengths(sentences))
         upwards = self._ancestor_orders(sentences)
         above, below = self.parents(states, upwards), self.descendants(states, upwards.transpose(1, 2))
         gate = self.gate(torch.cat([states, above, below], -1)).sigmoid()

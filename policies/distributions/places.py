@@ -1,29 +1,49 @@
 """Where a chain's steps begin and end: a batch's words, with what the networks need to know of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from rl_compress.data.padding import pad
-from rl_compress.english.articles import article_for
+from rl_compress.models.batch import Batch
+from rl_compress.policies.inputs import Inputs
 from rl_compress.text.punctuation import Punctuator
-from rl_compress.text.sentence import NO_HEAD, Sentence
+from rl_compress.text.sentence import Sentence
 
 
-class Places:
-    """A batch's words, each sentence between a start at place 0 and an end. Punctuation has no place: it follows."""
+class PlaceGrid:
+    """What scoring the steps needs: tensors alone, so that it can be exported. They are described in `Batch`."""
+
+    def __init__(self, inputs: Mapping[str, Tensor]) -> None:
+        self._inputs = inputs
+        self.tokens, self.ends = inputs["places"], inputs["ends"][:, None]
+        self.numbers = torch.arange(self.tokens.shape[1], device=self.tokens.device)
+        self.is_word = (self.numbers > 0) & (self.numbers < self.ends)
+
+    @property
+    def heads(self) -> Tensor:
+        return self._inputs["place_heads"]
+
+    @property
+    def article_clashes(self) -> Tensor:
+        """[sentences, from place, to place]: true for a gap between "a" or "an" and a word that takes the other."""
+        given, wanted = self._inputs["articles"].float(), self._inputs["wanted_articles"].float()
+        return (given[:, :, None] * wanted[:, None]).triu(2) < 0
+
+
+class Places(PlaceGrid):
+    """With the sentences, to go between paths and masks."""
 
     def __init__(self, sentences: Sequence[Sentence], device: torch.device) -> None:
-        self.sentences = sentences
-        self.punctuators = [Punctuator(sentence) for sentence in sentences]
-        self.words = [[index for index, word in enumerate(each.is_word) if word] or [0] for each in self.punctuators]
-        self.tokens = pad([[0, *words, 0] for words in self.words], device)  # [sentences, places]
-        self.ends = torch.tensor([len(words) + 1 for words in self.words], device=device)[:, None]
-        self.numbers = torch.arange(self.tokens.shape[1], device=device)
-        self.is_word = (self.numbers > 0) & (self.numbers < self.ends)
+        batch = Batch(sentences)
+        super().__init__(Inputs(batch, device))
+        self.sentences, self.words = sentences, batch.decided
+
+    @cached_property
+    def punctuators(self) -> list[Punctuator]:
+        return [Punctuator(sentence) for sentence in self.sentences]
 
     def visited(self, masks: Tensor) -> Tensor:
         """From [sentences, samples, tokens] to [sentences, samples, places], with the end but not the start."""
@@ -48,26 +68,3 @@ class Places:
             punctuated = {mask: punctuator(mask) for mask in set(chosen)}
             rows[:, :size] = [punctuated[mask] for mask in chosen]
         return torch.from_numpy(masks).to(visited.device)
-
-    @cached_property
-    def heads(self) -> Tensor:
-        """[sentences, places]: the nearest word above each. A root is its own head, and so is the start."""
-        rows = []
-        for sentence, words in zip(self.sentences, self.words, strict=True):
-            place = {token: number for number, token in enumerate(words, 1)}
-            row = [0]
-            for token in words:
-                head = sentence.heads[token]
-                while head != NO_HEAD and head not in place:
-                    head = sentence.heads[head]
-                row.append(place.get(head, place[token]))
-            rows.append([*row, 0])
-        return torch.where(self.is_word, pad(rows, self.tokens.device), self.numbers)
-
-    @cached_property
-    def article_clashes(self) -> Tensor:
-        """[sentences, from place, to place]: true for a gap between "a" or "an" and a word that takes the other."""
-        signs, rows = {"a": 1, "an": -1}, list(zip(self.sentences, self.words, strict=True))
-        given = pad([[0, *(signs.get(s.words[i], 0) for i in words), 0] for s, words in rows], self.tokens.device)
-        wanted = pad([[0, *(signs[article_for(s.tokens[i])] for i in words), 0] for s, words in rows], given.device)
-        return (given[:, :, None] * wanted[:, None] < 0).triu(2)

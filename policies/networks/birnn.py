@@ -1,6 +1,6 @@
 """The BiRNN tagger over word, tag and dependency-label embeddings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -41,25 +41,30 @@ class BiRnn(EmbeddingPolicy):
         return super().reads_parse or self.settings.head_states
 
     def forward(self, sentences: Sequence[Sentence], ratios: Tensor) -> Tensor:
-        return self.output(self.states(sentences, ratios))[..., 0]
+        inputs = self.inputs(sentences)
+        inputs["ratios"] = ratios
+        return self.graph(inputs)["logits"]
 
-    def side_inputs(self, sentences: Sequence[Sentence], ratios: Tensor) -> list[Tensor]:
+    def graph(self, inputs: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        return {"logits": self.output(self.states(inputs))[..., 0]}
+
+    def side_inputs(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
         """What is added to each layer's input, if anything: here the ratio that is asked for, [sentences, 1, size]."""
         if not self.settings.reads_ratio:
             return []
-        asked = torch.stack([(ratios > 0).float(), 4 * ratios - 2, ratios * self.lengths(sentences) / 10], -1)
+        ratios = inputs["ratios"]
+        asked = torch.stack([(ratios > 0).float(), 4 * ratios - 2, ratios * inputs["lengths"] / 10], -1)
         return [layer(asked * (ratios > 0)[:, None])[:, None] for layer in self.from_ratio]
 
-    def states(self, sentences: Sequence[Sentence], ratios: Tensor) -> Tensor:
+    def states(self, inputs: Mapping[str, Tensor]) -> Tensor:
         """[sentences, tokens, 2 * hidden_size]"""
-        states, lengths = self.embedding(sentences), self.lengths(sentences)
-        heads, side_inputs = self.head_positions(sentences), self.side_inputs(sentences, ratios)
+        states, side_inputs = self.embedding(inputs), self.side_inputs(inputs)
         for number, layer in enumerate(self.layers):
             if side_inputs:
                 states = states + side_inputs[number]
-            states = layer(states, lengths)
+            states = layer(states, inputs["lengths"])
             if self.settings.head_states:
-                of_head = gather_tokens(states, heads)
+                of_head = gather_tokens(states, heads := inputs["heads"])
                 around = torch.cat([states, of_head, gather_tokens(of_head, heads)], -1)
                 states = states + self.from_heads[number](around).relu()
             states = self.dropout(states)

@@ -1,20 +1,21 @@
 """Policies that score each step from one kept word to the next."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import torch
-from pydantic import PositiveInt
+from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 
 from rl_compress.decoding.calibration import Calibration
 from rl_compress.decoding.steps import Steps
-from rl_compress.errors import RlcError
+from rl_compress.decoding.system import check_style
 from rl_compress.policies.distributions.chain import Chain
-from rl_compress.policies.distributions.places import Places
+from rl_compress.policies.distributions.places import PlaceGrid, Places
 from rl_compress.policies.networks.birnn import BiRnn, BiRnnSettings
 from rl_compress.policies.networks.gaps import GapScorer, RiskScorer
+from rl_compress.policies.networks.syntax_guesser import SyntaxGuesser
 from rl_compress.text.sentence import Sentence
 
 # What "an man" costs, in nats. The network reads words and not their sounds, so it could not learn this.
@@ -26,6 +27,7 @@ class ChainSettings(BiRnnSettings):
     styles: list[str] = []  # the first is the default
     length_bias: dict[str, float] = {}  # by style: nats added for each word that is kept
     confidence: bool = False  # also predict the judge's verdict; RL with the term `judge` turns this on
+    syntax_weight: NonNegativeFloat = 0.0  # of a supervised side task, guessing the parse; for one that reads none
 
 
 class Style(nn.Module):
@@ -44,6 +46,19 @@ class Style(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         return states if self.change is None else states + self.change(states)
+
+
+def _in_numbered_style(styles: nn.ModuleList, states: Tensor, number: Tensor) -> Tensor:
+    """With no branch, which an exported graph could not hold: the weights are looked up, and the first's are zero."""
+    if len(styles) == 1:
+        return states
+    others = [dict(style.named_parameters()) for style in styles[1:]]
+    weights = {
+        name: torch.stack([torch.zeros_like(weight), *(other[name] for other in others)])[number][0]
+        for name, weight in others[0].items()
+    }
+    hidden = nn.functional.gelu(nn.functional.linear(states, weights["change.0.weight"], weights["change.0.bias"]))
+    return states + nn.functional.linear(hidden, weights["change.2.weight"], weights["change.2.bias"])
 
 
 class StyledChain(Chain):
@@ -71,15 +86,14 @@ class BiRnnChain(BiRnn):
         self.styles = nn.ModuleList(Style(width, number == 0) for number in range(max(1, len(settings.styles))))
         self._style_number = 0
         self.risks = RiskScorer(width, settings.gap_size, settings.head_states) if settings.confidence else None
+        self.syntax = SyntaxGuesser(width, self.vocabulary) if settings.syntax_weight else None
         self.register_buffer("risk_curve", torch.ones(2))
 
     def in_style(self, name: str | None) -> Self:
         """This policy, with the same weights, in one of its styles."""
         if name is None:
             return self
-        if name not in self.settings.styles:
-            known = f"its styles are {', '.join(self.settings.styles)}" if self.settings.styles else "it has no styles"
-            raise RlcError(f"this model has no style {name}: {known}")
+        check_style(name, self.settings.styles)
         styled = copy.copy(self)
         styled._style_number = self.settings.styles.index(name)
         return styled
@@ -107,24 +121,29 @@ class BiRnnChain(BiRnn):
 
     def encode(self, sentences: Sequence[Sentence]) -> Tensor:
         """The states that all styles share: [sentences, tokens, width]."""
-        return self.states(sentences, torch.zeros(len(sentences), device=self.device))
+        inputs = self.inputs(sentences)
+        inputs["ratios"] = torch.zeros(len(sentences), device=self.device)
+        return self.states(inputs)
 
     def chain(self, states: Tensor, places: Places) -> StyledChain:
-        own = self._style(states)
-        keep = (self.output(own)[..., 0].gather(1, places.tokens) + self._length_bias) * places.is_word
-        scores = keep[:, None] + self.gaps(own, places) - _WRONG_ARTICLE * places.article_clashes
-        return StyledChain(scores, places, states)
+        return StyledChain(self._scores(self._style(states), self._length_bias, places), places, states)
+
+    def _scores(self, styled: Tensor, bias: float | Tensor, places: PlaceGrid) -> Tensor:
+        """[sentences, from place, to place]"""
+        keep = (self.output(styled)[..., 0].gather(1, places.tokens) + bias) * places.is_word
+        return keep[:, None] + self.gaps(styled, places) - _WRONG_ARTICLE * places.article_clashes
+
+    def graph(self, inputs: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """The input `style` is a style's number: [1]."""
+        states, places, style = self.states(inputs), PlaceGrid(inputs), inputs["style"]
+        biases = states.new_tensor([self.in_style(name)._length_bias for name in self.settings.styles or [None]])
+        outputs = {"scores": self._scores(_in_numbered_style(self.styles, states, style), biases[style], places)}
+        return outputs | ({"risks": self.risks(states, places)} if self.risks else {})
 
     def steps(self, sentences: Sequence[Sentence], ratios: Tensor) -> list[Steps]:
         chain = self.distribution(sentences, ratios)
-        scores, (factor, power) = chain.scores.cpu().numpy(), self.risk_curve.tolist()
         risks = self.risks(chain.states, chain.places).cpu().numpy() if self.risks else None
-        steps = []
-        for row, words in enumerate(chain.places.words):
-            own = row, slice(len(words) + 2), slice(len(words) + 2)
-            own_risks = None if risks is None else risks[own].copy()
-            steps.append(Steps(words, scores[own].copy(), own_risks, (factor, power)))
-        return steps
+        return Steps.of_batch(chain.places.words, chain.scores.cpu().numpy(), risks, self.risk_curve.tolist())
 
     def forward(self, sentences: Sequence[Sentence], ratios: Tensor) -> Tensor:
         """The marginals, as logits."""

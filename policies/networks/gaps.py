@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from rl_compress.lm.recurrent import gather_tokens
-from rl_compress.policies.distributions.places import Places
+from rl_compress.policies.distributions.places import PlaceGrid
 
 
 class GapScorer(nn.Module):
@@ -24,7 +24,7 @@ class GapScorer(nn.Module):
             nn.init.zeros_(costs.weight)
             self.arcs = nn.Sequential(nn.Linear(2 * width, size), nn.ReLU(), costs)
 
-    def forward(self, states: Tensor, places: Places) -> Tensor:
+    def forward(self, states: Tensor, places: PlaceGrid) -> Tensor:
         """From [sentences, tokens, width] to [sentences, from place, to place]."""
         ends = self.ends[(places.numbers > 0).long()].to(states.dtype)
         states = torch.where(places.is_word[..., None], gather_tokens(states, places.tokens), ends)
@@ -63,7 +63,7 @@ class RiskScorer(nn.Module):
         self.gaps = GapScorer(width, size, reads_arcs)
         self.deleted = nn.Sequential(nn.Linear(width, size), nn.GELU(), nn.Linear(size, 1))
 
-    def forward(self, states: Tensor, places: Places) -> Tensor:
+    def forward(self, states: Tensor, places: PlaceGrid) -> Tensor:
         """From [sentences, tokens, width] to [sentences, from place, to place]."""
         deleted = nn.functional.softplus(self.deleted(states)[..., 0].float() - 3).gather(1, places.tokens)
         before = (deleted * places.is_word).cumsum(1)

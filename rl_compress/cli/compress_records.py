@@ -95,9 +95,10 @@ def _identity(job: CompressJob, source: Path | None, settings: list[object]) -> 
     """A digest of all that decides the output; None where the input cannot be read twice."""
     if not source:
         return None
-    from rl_compress.models.files import find_model
+    from rl_compress.models.files import find_export, find_model
 
-    files = source, find_model(job.model["model"], "policy")[0], job.model["guards"]
+    model = job.model["model"]
+    files = source, find_export(model, job.model["device"]) or find_model(model, "policy")[0], job.model["guards"]
     digests = [file_digest(path) for path in files if path]
     facts = [__version__, digests, job.model, job.request, job.reads_options, settings]
     return hashlib.sha256(repr(facts).encode()).hexdigest()

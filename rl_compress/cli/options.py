@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+import os
+import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
@@ -26,9 +28,10 @@ def stacked(*decorators: Decorator) -> Decorator:
 
 def _set_threads(_context: click.Context, _option: click.Parameter, threads: int | None) -> None:
     if threads:
-        import torch
-
-        torch.set_num_threads(threads)
+        # ONNX Runtime follows the first, and torch reads both as it is imported.
+        os.environ.update(OMP_NUM_THREADS=str(threads), MKL_NUM_THREADS=str(threads))
+        if torch := sys.modules.get("torch"):
+            torch.set_num_threads(threads)
 
 
 hardware_options = stacked(
@@ -57,7 +60,7 @@ def decoding_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--max-words", type=click.IntRange(1), help="For the whole record.")
     @click.option("--max-chars", type=click.IntRange(1), help="For the whole record.")
     @click.option("--no-split", is_flag=True, help="Compress a paragraph as one unit, which may drop sentences.")
-    @click.option("--int8", is_flag=True, help="Quantise a BERT tagger, for speed on a CPU.")
+    @click.option("--int8", is_flag=True, help="Quantise a pretrained encoder, for speed on a CPU.")
     @wraps(command)
     def with_length(no_split: bool, **rest: Any) -> Any:
         length = {name: rest.pop(name) for name in ("ratio", "max_words", "max_chars", "style", "min_confidence")}

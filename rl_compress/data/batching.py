@@ -33,17 +33,23 @@ def epoch_batches(
     return [pool[index] for pool in pools for index in random.permutation(len(pool))]
 
 
+def length_groups(lengths: Sequence[int], budget: float, max_rows: float = math.inf) -> list[list[int]]:
+    """The indices, from the shortest, in groups that are within a budget of tokens once padded."""
+    groups: list[list[int]] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if not groups or len(groups[-1]) >= max_rows or (len(groups[-1]) + 1) * lengths[index] > budget:
+            groups.append([])
+        groups[-1].append(index)
+    return groups
+
+
 def map_by_length(
     function: Callable[[list[int]], Iterable[Result]],
     lengths: Sequence[int],
     budget: int = _INFERENCE_TOKENS,
     max_rows: float = math.inf,
 ) -> list[Result]:
-    """Call `function` on batches of indices within a budget of padded tokens; results come back in the given order."""
-    batches: list[list[int]] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if not batches or len(batches[-1]) >= max_rows or (len(batches[-1]) + 1) * lengths[index] > budget:
-            batches.append([])
-        batches[-1].append(index)
+    """Call `function` on each of the `length_groups`; results come back in the given order."""
+    batches = length_groups(lengths, budget, max_rows)
     results = {index: result for batch in batches for index, result in zip(batch, function(batch), strict=True)}
     return [results[index] for index in range(len(lengths))]

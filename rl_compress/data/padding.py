@@ -6,15 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rl_compress.data.numbering import padded
 from rl_compress.text.sentence import Sentence
+
+
+def on_device(array: np.ndarray, device: torch.device) -> Tensor:
+    return torch.from_numpy(array).to(device, non_blocking=True)
 
 
 def pad(rows: Sequence[Sequence[float]], device: torch.device, dtype: type = np.int64) -> Tensor:
     """[rows, longest row], with zeros after each row's end."""
-    padded: np.ndarray = np.zeros((len(rows), max(1, *map(len, rows))), dtype=dtype)
-    for index, row in enumerate(rows):
-        padded[index, : len(row)] = row
-    return torch.from_numpy(padded).to(device, non_blocking=True)
+    return on_device(padded(rows, dtype), device)
 
 
 def token_mask(sentences: Sequence[Sentence], device: torch.device) -> Tensor:

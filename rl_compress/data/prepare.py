@@ -24,8 +24,8 @@ from rl_compress.parallel import map_in_order, usable_cores
 from rl_compress.text.align import Aligned, align
 from rl_compress.text.parser import Parser, parser_name
 from rl_compress.text.parser_install import find_parser
+from rl_compress.text.runs import spacy_version
 from rl_compress.text.sentence import Sentence
-from rl_compress.text.tokenizer import spacy_version
 
 SHARD_RECORDS = 2000
 

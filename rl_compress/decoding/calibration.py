@@ -17,6 +17,7 @@ _PULL_SCALE, _SHORT, _LONG = 3.5, 0.4, 0.8
 # The multiple of the pull that acts, by ratio. Near half, a bias gives much the same ratio on any text, and the pull,
 # which breaks sentences, can be slight. Further out, kinds of text differ by up to 0.1.
 _PULL_SHARES = (0.35, 0.45, 0.5, 0.55, 0.6, 0.7, 0.9), (2.5, 1.0, 0.7, 0.35, 0.7, 1.5, 4.5)
+_SLACK = 1.5  # words by which a sentence may miss the ratio for free: about enough to finish a phrase
 
 
 class ByLength(NamedTuple):
@@ -29,7 +30,7 @@ class ByLength(NamedTuple):
 @dataclass(frozen=True)
 class Calibration:
     biases: Sequence[float] = (0.0,) * len(RATIOS)
-    pull: float = 3.0  # missing the ratio by d words, in a sentence of n, costs about pull * d * d / n
+    pull: float = 3.0  # missing the ratio by d more words, in a sentence of n, costs about pull * d * d / n
 
     def bonuses(self, words: int, ratio: float) -> np.ndarray:
         """For keeping each number of a sentence's words, from none to all."""
@@ -44,7 +45,8 @@ class Calibration:
 
 def _bonuses(words: int, ratio: float, bias: float | np.ndarray, pull: float) -> np.ndarray:
     counts = np.arange(words + 1)
-    return bias * counts - pull * np.interp(ratio, *_PULL_SHARES) * (counts - ratio * words) ** 2 / words
+    misses = (np.abs(counts - ratio * words) - _SLACK).clip(min=0)
+    return bias * counts - pull * np.interp(ratio, *_PULL_SHARES) * misses**2 / words
 
 
 def _bias_for(sentences: Sequence[ByLength], ratio: float, pull: float) -> float:

@@ -11,6 +11,8 @@ from itertools import count
 
 import numpy as np
 
+from rl_compress.decoding.path_tables import Problem, tables_together
+
 # After this many splits of the search, a broken need is always met by keeping more. Few sentences take over ten.
 MAX_SPLITS = 64
 
@@ -23,24 +25,12 @@ class Path:
 
 
 class _Paths:
-    """The best path of each cost, among those that hold all of `kept` and none of `dropped`."""
+    """A problem's answers."""
 
-    def __init__(
-        self, scores: np.ndarray, costs: Sequence[int], max_cost: int, kept: frozenset[int], dropped: frozenset[int]
-    ) -> None:
-        self.kept, self.dropped = kept, dropped
-        self._scores, self._costs = scores, costs
-        self._best = best = np.full((len(scores), max_cost + 1), -np.inf)  # [place, cost so far]
-        self._earliest = [0] * len(scores)  # no step passes over a kept word
-        best[0, 0] = earliest = 0
-        for place in range(1, len(scores)):
-            self._earliest[place] = earliest
-            if place not in dropped and (room := max_cost + 1 - costs[place]) > 0:
-                arriving = best[earliest:place, :room] + scores[earliest:place, place, None]
-                best[place, costs[place] :] = arriving.max(0)
-            if place in kept:
-                earliest = place
-        self.totals = best[-1]
+    def __init__(self, problem: Problem, table: np.ndarray | None = None) -> None:
+        self._scores, self._costs, _, self.kept, self.dropped = problem
+        self._best, self._earliest = problem.table() if table is None else table, problem.earliest()
+        self.totals = self._best[-1]
 
     def path(self, total_cost: int) -> Path:
         places, place, cost = [], len(self._scores) - 1, total_cost
@@ -64,25 +54,23 @@ class ChainSearch:
             self._needs.setdefault(word, []).append(needed)
             self._needed_by.setdefault(needed, []).append(word)
         self._forced = _closure(forced, self._needs)
+        self._prepared: dict[tuple[object, ...], np.ndarray] = {}  # tables, by their problems without the scores
+
+    def problem(self, costs: Sequence[int] | None = None, max_cost: int = 0) -> Problem:
+        """The one with which `by_cost` begins, or without costs `best`."""
+        own = (0,) * len(self._scores) if costs is None else (0, *costs, 0)
+        return Problem(self._scores, own, max_cost, self._forced)
+
+    def _paths(self, problem: Problem) -> _Paths:
+        return _Paths(problem, self._prepared.get(problem[1:]))
 
     def best(self) -> Path:
-        """Most best paths break no need, and the plain recursion finds those several times sooner than the search."""
-        arriving, best, previous = self._scores.T.copy(), np.zeros(len(self._scores)), [0]
-        earliest = 0  # no step passes over a forced word
-        for place in range(1, len(best)):
-            totals = best[earliest:place] + arriving[place, earliest:place]
-            previous.append(earliest + (at := int(totals.argmax())))
-            best[place] = totals[at]
-            earliest = place if place in self._forced else earliest
-        places = [previous[-1]]
-        while places[-1]:
-            places.append(previous[places[-1]])
-        path = Path(tuple(reversed(places[:-1])), float(best[-1]), 0)
+        path = self._paths(self.problem()).path(0)
         return path if self._first_in_need(path) is None else next(self.k_best())
 
     def k_best(self) -> Iterator[Path]:
         """Every path, best first."""
-        free, tie = [0] * len(self._scores), count()
+        free, tie = (0,) * len(self._scores), count()
         waiting: list[tuple[float, int, Path, frozenset[int], frozenset[int]]] = []
 
         def add(kept: frozenset[int], dropped: frozenset[int]) -> None:
@@ -107,10 +95,10 @@ class ChainSearch:
 
         `costs` are for the words, without the two ends.
         """
-        return self._ranked([0, *costs, 0], bonuses, self._forced, frozenset())
+        return self._ranked((0, *costs, 0), bonuses, self._forced, frozenset())
 
     def _ranked(
-        self, costs: Sequence[int], bonuses: np.ndarray, kept: frozenset[int], dropped: frozenset[int]
+        self, costs: tuple[int, ...], bonuses: np.ndarray, kept: frozenset[int], dropped: frozenset[int]
     ) -> Iterator[Path]:
         tie, splits, done = count(), 0, set()
         waiting: list[tuple[float, int, _Paths, list[int]]] = []
@@ -122,7 +110,7 @@ class ChainSearch:
 
         def add(kept: frozenset[int], dropped: frozenset[int]) -> None:
             if kept.isdisjoint(dropped):
-                paths = _Paths(self._scores, costs, len(bonuses) - 1, kept, dropped)
+                paths = self._paths(Problem(self._scores, costs, len(bonuses) - 1, kept, dropped))
                 values = paths.totals + bonuses
                 order = values.argsort()
                 wait(paths, order[np.isfinite(values[order])].tolist())
@@ -143,8 +131,15 @@ class ChainSearch:
             wait(paths, rising_costs)
 
     def _first_in_need(self, path: Path) -> int | None:
-        kept = set(path.places)
-        return next((word for word in path.places if not kept.issuperset(self._needs.get(word, ()))), None)
+        kept, needs = set(path.places), self._needs
+        return next((word for word in path.places if word in needs and not kept.issuperset(needs[word])), None)
+
+
+def prepare_together(searches: Sequence[tuple[ChainSearch, Problem]]) -> None:
+    """Solve each search's first problem ahead of time, all at once. Most searches need no other."""
+    for index, table in tables_together([problem for _, problem in searches]):
+        search, problem = searches[index]
+        search._prepared[problem[1:]] = table
 
 
 def _closure(words: Iterable[int], links: dict[int, list[int]]) -> frozenset[int]:

@@ -1,12 +1,15 @@
 """`--decoder chain`: the likeliest selection of words that obeys the hard rules, the phrases to keep and the length."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from rl_compress.data.streaming import chunks
 from rl_compress.decoding.calibration import ByLength, Calibration
+from rl_compress.decoding.chain import ChainSearch, prepare_together
 from rl_compress.decoding.chain_sentence import ChainSentence
-from rl_compress.decoding.limits import within_limit
+from rl_compress.decoding.limits import measures, within_limit
+from rl_compress.decoding.path_tables import Problem
 from rl_compress.decoding.pruning import as_mask
 from rl_compress.decoding.request import Request
 from rl_compress.decoding.review import Decoded, reviewed
@@ -16,9 +19,26 @@ from rl_compress.english.word_lists import WordLists
 from rl_compress.text.punctuation import Punctuator
 from rl_compress.text.sentence import Mask, Sentence
 
+_RECORDS_AT_ONCE = 256
 
-def decode_chain(record: ScoredRecord[ChainSentence], request: Request, calibration: Calibration) -> Decoded:
-    return reviewed(record, _best_mask(record, request.for_record(record.source), calibration), request)
+
+def decode_chains(
+    records: Iterable[ScoredRecord[ChainSentence]], request: Request, calibration: Calibration
+) -> Iterator[Decoded]:
+    for batch in chunks(records, _RECORDS_AT_ONCE):
+        asked = [(record, request.for_record(record.source)) for record in batch]
+        prepare_together([problem for record, own in asked for problem in _first_problems(record, own)])
+        yield from (reviewed(record, _best_mask(record, own, calibration), request) for record, own in asked)
+
+
+def _first_problems(record: ScoredRecord[ChainSentence], request: Request) -> Iterator[tuple[ChainSearch, Problem]]:
+    """Those with which `_best_mask` will begin, where that is plain to see."""
+    if request.ratio or not request.has_limit:
+        for tokens, sentence in record.sentences:
+            yield from sentence.first_problems([1] * len(tokens) if request.ratio else None)
+    elif len(record.sentences) == 1 and not request.max_tokens:
+        in_chars, max_cost = next(measures(record, request))
+        yield from record.sentences[0][1].first_problems(record.word_costs(in_chars), max_cost)
 
 
 def _best_mask(record: ScoredRecord[ChainSentence], request: Request, calibration: Calibration) -> Mask:

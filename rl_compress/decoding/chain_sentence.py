@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 from typing import Self
 
 import numpy as np
 
 from rl_compress.decoding.calibration import Calibration
 from rl_compress.decoding.chain import ChainSearch, Path
+from rl_compress.decoding.path_tables import Problem
 from rl_compress.decoding.pruning import Frontier, as_mask
 from rl_compress.decoding.scored_record import Demands, ScoredSentence, Squeeze
 from rl_compress.decoding.steps import Steps
@@ -26,6 +27,7 @@ from rl_compress.text.tree import is_verb, tree_faults
 _SENTENCE_WORTH = 6.0
 # A path this many nats less likely than the best may well be wreckage.
 _FAR_FROM_BEST = 8.0
+_HOPELESS = 0.1  # with no parse to ask, it is wreckage if its confidence is lower than this too
 # What a runner-up pays for each word by which its length differs, where a length was asked for.
 _LENGTH_PULL = 1.5
 
@@ -37,10 +39,11 @@ class ChainSentence(ScoredSentence):
 
     def __init__(self, sentence: Sentence, scores: Steps, demands: Demands, lists: WordLists) -> None:
         super().__init__(sentence, scores, demands, lists)
-        self._needs = [*hard_needs(sentence, lists), *demands.needs, *context_needs(sentence, demands.forced)]
+        self._needs = [*hard_needs(sentence, lists), *demands.needs]
+        self._needs += context_needs(sentence, demands.forced) if sentence.is_parsed else ()
 
     def _search_under(self, needs: Sequence[Need]) -> ChainSearch:
-        place = {token: number for number, token in enumerate(self.scores.words, 1)}
+        place = dict(zip(self.scores.words, count(1)))
         pairs = [
             (place[need.word], place[need.needed]) for need in needs if need.word in place and need.needed in place
         ]
@@ -50,7 +53,23 @@ class ChainSentence(ScoredSentence):
     @cached_property
     def _search(self) -> ChainSearch:
         """For a length that is asked for."""
-        return self._search_under([*self._needs, *statement_needs(self.sentence, self.lists)])
+        statements = statement_needs(self.sentence, self.lists) if self.sentence.is_parsed else ()
+        return self._search_under([*self._needs, *statements])
+
+    @cached_property
+    def _free_search(self) -> ChainSearch:
+        return self._search_under(self._needs)
+
+    def first_problems(
+        self, costs: Sequence[int] | None, max_cost: float = math.inf
+    ) -> Iterator[tuple[ChainSearch, Problem]]:
+        """Those with which decoding begins: for a length under these costs, or without them for `best`."""
+        search = self._free_search if costs is None else self._search
+        if costs is None or max_cost < math.inf:  # a limit's paths are compared with the best of all
+            yield search, search.problem()
+        if costs is not None:
+            own_costs = [costs[token] for token in self.scores.words]
+            yield search, search.problem(own_costs, int(min(max_cost, sum(own_costs))))
 
     def favouring(self, bonuses: Sequence[float]) -> Self:
         arrivals = np.array([0.0, *(bonuses[token] for token in self.scores.words), 0.0])
@@ -74,7 +93,7 @@ class ChainSentence(ScoredSentence):
         return self._search.best()
 
     def best(self) -> int:
-        return self._selection(self._search_under(self._needs).best())
+        return self._selection(self._free_search.best())
 
     def at_ratio(self, ratio: float, calibration: Calibration) -> int:
         size = len(self.scores.words)
@@ -88,7 +107,7 @@ class ChainSentence(ScoredSentence):
     def rivals(self, words: int | None, count: int) -> list[tuple[float, int]]:
         """The next best selections, each with how far it trails: of any length, or of about this many words."""
         if words is None:
-            ranked = [(path.score, path) for path in islice(self._search_under(self._needs).k_best(), count + 1)]
+            ranked = [(path.score, path) for path in islice(self._free_search.k_best(), count + 1)]
         else:
             size = len(self.scores.words)
             bonuses = -_LENGTH_PULL * np.abs(np.arange(size + 1) - words)
@@ -110,9 +129,12 @@ class ChainSentence(ScoredSentence):
 
     def _is_wreckage(self, path: Path) -> bool:
         """Any one word would meet a limit. This tells a short output from one that should be `cannot_fit`."""
-        sentence, mask = self.sentence, as_mask(self._selection(path), len(self.sentence))
         if len(path.places) == len(self.scores.words):
             return False
+        if not self.sentence.is_parsed:
+            is_doubtful = self.scores.risks is None or self.scores.confidence(path.places) < _HOPELESS
+            return is_doubtful and path.score <= self._best.score - _FAR_FROM_BEST
+        sentence, mask = self.sentence, as_mask(self._selection(path), len(self.sentence))
         predicates = (token for token in self.scores.words if sentence.deps[token] not in ("amod", "compound"))
         verbs = [mask[token] for token in predicates if is_verb(sentence, token)]
         if verbs and not any(verbs) and path.score < self._best.score:

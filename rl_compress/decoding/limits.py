@@ -1,7 +1,6 @@
 """Decoding under a limit on words or characters."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from rl_compress.decoding.budget import Budget
 from rl_compress.decoding.pruning import Frontier, combine
@@ -30,17 +29,18 @@ def within_limit(record: ScoredRecord, request: Request) -> Mask:
     return _shortest(record, request)
 
 
+def measures(record: ScoredRecord, request: Request) -> Iterator[tuple[bool, int]]:
+    """For each limit, whether it is in characters, and the highest cost. The tighter one comes first."""
+    words, chars, text = request.max_words, request.max_chars, record.source.text.strip()
+    found = [(True, chars + 1)] if chars else []  # the first word has no space before it
+    found += [(False, words)] if words else []
+    return reversed(found) if words and chars and len(text.split()) / words > len(text) / chars else iter(found)
+
+
 def _candidates(record: ScoredRecord, request: Request, squeeze: Squeeze) -> Iterator[Mask]:
-    """Best first, by the tighter limit and then by the other. A cost leaves out punctuation, so some will not fit."""
-    text = rebuild(record.source, [True] * len(record.source)).text
-    chars_are_tighter = replace(request, max_words=None).load(text) >= replace(request, max_chars=None).load(text)
-    for in_chars in (chars_are_tighter, not chars_are_tighter):
-        limit = request.max_chars if in_chars else request.max_words
-        if limit is None:
-            continue
-        pull = record.kind.room_pull / (_CHARS_PER_WORD if in_chars else 1)
-        max_cost = limit + in_chars  # the first word has no space before it
-        costs = word_costs(record, in_chars)
+    """Best first, by each limit in turn. A cost leaves out punctuation, so some will not fit."""
+    for in_chars, max_cost in measures(record, request):
+        pull, costs = record.kind.room_pull / (_CHARS_PER_WORD if in_chars else 1), record.word_costs(in_chars)
         if len(record.sentences) == 1:
             selections = record.sentences[0][1].best_first(squeeze, costs, max_cost, pull)
         else:
@@ -62,18 +62,10 @@ def _frontier(record: ScoredRecord, squeeze: Squeeze, costs: list[int], max_cost
 
 def _shortest(record: ScoredRecord, request: Request) -> Mask:
     """Of the sentences that must stay or, where there are none, of the one that can be made shortest."""
-    costs = word_costs(record, in_chars=request.max_words is None)
+    costs = record.word_costs(in_chars=request.max_words is None)
     staying = [(tokens, sentence) for tokens, sentence in record.sentences if not sentence.may_go]
     choices = []
     for tokens, sentence in staying or record.sentences:
         cost, words = sentence.shortest(costs[tokens.start : tokens.stop])
         choices.append((cost, words << tokens.start))
     return record.punctuated(sum(words for _, words in choices) if staying else min(choices)[1])
-
-
-def word_costs(record: ScoredRecord, in_chars: bool) -> list[int]:
-    """What each word adds to the final text, with the space before it."""
-    source, is_word = record.source, record.punctuator.is_word
-    has_space = (not (source.is_glued(i) and (is_word[i - 1] or source.is_glued(i - 1))) for i in range(len(source)))
-    sizes = (len(token) if in_chars else token.count(" ") for token in source.tokens)
-    return [space + size for space, size in zip(has_space, sizes, strict=True)]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
+from operator import add
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from rl_compress.decoding.pruning import Frontier, as_mask
@@ -101,8 +102,19 @@ class ScoredRecord(Generic[Kind]):
         return [(tokens, self._scored(tokens, own)) for tokens, own in zip(self.ranges, self.scores, strict=True)]
 
     def _scored(self, tokens: range, scores: Any) -> Kind:
-        forced, sentence = [index - tokens.start for index in tokens if index in self.forced], self.source.part(tokens)
+        forced = [index - tokens.start for index in tokens if index in self.forced] if self.forced else []
+        sentence = self.source.part(tokens)
         return self.kind(sentence, scores, Demands(forced, list(self._holds.wholes(sentence))), self._lists)
+
+    def word_costs(self, in_chars: bool) -> list[int]:
+        """What each word adds to the final text, with the space before it."""
+        sizes = map(len, self.source.tokens) if in_chars else (token.count(" ") for token in self.source.tokens)
+        return list(map(add, self._spaces, sizes))
+
+    @cached_property
+    def _spaces(self) -> list[bool]:
+        glued, is_word = self.source.glued, self.punctuator.is_word
+        return [not (own and (is_word[index - 1] or glued[index - 1])) for index, own in enumerate(glued)]
 
     def joined(self, selections: Iterable[int]) -> Mask:
         """From a selection for each sentence. Unlike `punctuated`, it may keep nothing."""

@@ -18,6 +18,27 @@ class Steps:
     risks: np.ndarray | None = None  # minus the log-chance that a step's gap does no harm
     risk_curve: tuple[float, float] = (1.0, 1.0)  # a factor and a power, which calibrate the sum of the risks
 
+    @classmethod
+    def of_batch(
+        cls, words: Sequence[Sequence[int]], scores: np.ndarray, risks: np.ndarray | None, curve: Sequence[float]
+    ) -> list["Steps"]:
+        """From padded arrays, [sentences, places, places]."""
+        steps = []
+        for row, own in enumerate(words):
+            cut = row, slice(len(own) + 2), slice(len(own) + 2)
+            steps.append(cls(own, scores[cut], None if risks is None else risks[cut], (curve[0], curve[1])))
+        return steps
+
+    def keep_chances(self) -> np.ndarray:
+        """Each word's marginal, from the sums over the paths that lead to it and from it."""
+        scores = self.scores.astype(np.float64)
+        scores[0, -1] = -np.inf  # some word stays
+        before, after = np.zeros((2, len(scores)))
+        for place in range(1, len(scores)):
+            before[place] = np.logaddexp.reduce(before[:place] + scores[:place, place])
+            after[-1 - place] = np.logaddexp.reduce(after[-place:] + scores[-1 - place, -place:])
+        return np.exp(before + after - before[-1])[1:-1]
+
     def places(self, mask: Mask) -> tuple[int, ...]:
         return tuple(place for place, token in enumerate(self.words, 1) if mask[token])
 

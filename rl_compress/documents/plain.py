@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rl_compress.documents.inline import ESCAPE, NAME, TAG, inline_pieces, loose_markup
 from rl_compress.documents.layout import FEWEST_WORDS, Fault, Layout, source_lines
-from rl_compress.documents.passage import Line, Passage, trimmed
+from rl_compress.documents.passage import Line, Passage, Piece, trimmed
 from rl_compress.documents.wrapping import keep_lines, wrap_like
 from rl_compress.english.language import is_code
 from rl_compress.english.lines import goes_on, is_cut_short, is_machine_output, reads_as_a_sentence
@@ -32,6 +32,7 @@ _NOT_A_SENTENCE = re.compile(r"#{1,6} |\||:::|!!! |\.\. |\[[^\]\n]+\]: |// |/\*|
 _UNDERLINE = re.compile(r"(?:\r\n|\r|\n)[ \t]*([-=~^])\1{2,}[ \t]*(?![^\r\n])")
 _ENDS_OF_A_PASSAGE = re.compile(rf"{TAG}\s*$")
 _ESCAPE = re.compile(ESCAPE)
+_PLAIN_SENTENCE = re.compile(r"[\"“]?[A-Z][a-z]*,? [\w ,.;'\"’“”()?!&/-]*[.?!\"”]")
 _CODE_INDENT = 4
 
 
@@ -52,8 +53,15 @@ class _Prose(NamedTuple):
 def read_record(source: str) -> Layout:
     """No word leaves its line."""
     layout = Layout(source)
-    add_loose_text(layout, 0, len(source))
+    if _is_a_plain_sentence(source):  # as most records are; the rest of this file would find the same
+        layout.add(Passage([[Piece.text(0, source)]], may_go=True), loose_markup)
+    else:
+        add_loose_text(layout, 0, len(source))
     return layout
+
+
+def _is_a_plain_sentence(source: str) -> bool:
+    return bool(_PLAIN_SENTENCE.fullmatch(source)) and not is_code(source) and not is_machine_output(source, True)
 
 
 def read_prose(source: str) -> Layout:

@@ -8,6 +8,8 @@ _ENGLISH = frozenset(
     you your said says after about but not are what when there than into it of to""".split()
 )
 _AMBIGUOUS = frozenset({"of", "to", "had", "are", "it"})  # also Dutch, Polish or Romanian
+# As frequent, but each is also a word of another language. They count for less, and only beside two of the above.
+_SHARED = frozenset("a an as at be by for he i in is on over so was we will".split())
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT_LATIN = re.compile("[^\x00-\u024f\u1e00-\u1eff]")
 # How much likelier than English another language must be, in the identifier's log units.
@@ -34,10 +36,11 @@ def is_code(text: str) -> bool:
 def is_english(text: str) -> bool:
     words = _WORD.findall(text[:2000].lower())
     letters = "".join(words)
-    if len(_NOT_LATIN.findall(letters)) > 0.3 * len(letters):
+    if not letters.isascii() and len(_NOT_LATIN.findall(letters)) > 0.3 * len(letters):
         return False
     familiar = [word for word in words if word in _ENGLISH]
-    if not words or (len(familiar) >= 0.12 * len(words) and not _AMBIGUOUS.issuperset(familiar)):
+    shared = sum(word in _SHARED for word in words) if len(set(familiar)) > 1 else 0
+    if not words or (len(familiar) + 0.7 * shared >= 0.12 * len(words) and not _AMBIGUOUS.issuperset(familiar)):
         return True
     # Names make English look foreign, so the words without a capital must look foreign too.
     common = [word for word in _WORD.findall(text[:2000]) if word.islower()] or words

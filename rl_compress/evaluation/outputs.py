@@ -14,12 +14,14 @@ from rl_compress.data.corpus import Corpus, Example
 from rl_compress.data.readers import RecordFile
 from rl_compress.data.records import REFERENCE_FIELDS, ReadOptions
 from rl_compress.decoding.request import Request
+from rl_compress.decoding.system import System
 from rl_compress.errors import RlcError
-from rl_compress.models.files import is_bundled, is_on_hub, warn_of_other_parser
-from rl_compress.policies.networks.quantize import quantize_encoder
-from rl_compress.policies.predict import held_out_masks
+from rl_compress.lm.int8 import quantize_encoder
+from rl_compress.models.exported import ExportedPolicy
+from rl_compress.models.files import ONNX_SUFFIX, is_bundled, is_on_hub, warn_of_other_parser
+from rl_compress.policies.baselines.simple import first_words, keep_all
+from rl_compress.policies.predict import held_out_masks, policy_system
 from rl_compress.policies.registry import TREE_ILP, load_policy, new_policy
-from rl_compress.policies.systems import PolicySystem, first_words, keep_all
 from rl_compress.text.align import Aligned, align
 from rl_compress.text.rebuild import rebuild
 from rl_compress.text.sentence import Mask
@@ -52,7 +54,7 @@ class SystemOutputs:
 
 
 def is_run(name: str) -> bool:
-    return Path(name).is_dir() or name.endswith(".safetensors") or is_bundled(name) or is_on_hub(name)
+    return Path(name).is_dir() or name.endswith((".safetensors", ONNX_SUFFIX)) or is_bundled(name) or is_on_hub(name)
 
 
 def system_outputs(name: str, corpus: Corpus, examples: Sequence[Example], decoding: Decoding) -> SystemOutputs:
@@ -76,7 +78,7 @@ def _baseline_masks(name: str, corpus: Corpus, examples: Sequence[Example], requ
             raise RlcError("the system `references` needs a reference for every sentence")
         return [example.references[0].mask for example in examples]
     if name == TREE_ILP:
-        system = PolicySystem(new_policy(TREE_ILP, {}, corpus).policy, "threshold" if request.is_free else "tree")
+        system = policy_system(new_policy(TREE_ILP, {}, corpus).policy, "threshold" if request.is_free else "tree")
         return system(sentences, request)
     if name == KEEP_ALL:
         return keep_all(sentences, request)
@@ -87,21 +89,27 @@ def _baseline_masks(name: str, corpus: Corpus, examples: Sequence[Example], requ
 
 
 def run_outputs(run: str, corpus: Corpus, examples: Sequence[Example], decoding: Decoding) -> SystemOutputs:
-    named = load_policy(run, decoding.device, decoding.trust_code)
-    if decoding.int8:
-        quantize_encoder(named.policy)
-    system = PolicySystem(named.policy, "threshold" if named.policy.is_oracle else decoding.decoder)
-    if system.needs_parse:
-        warn_of_other_parser(named.parser, corpus.parser, f"the policy {run}")
-    started = time.perf_counter()
-    if named.policy.is_oracle:
-        masks = held_out_masks(named.policy, examples)
+    oracle = None
+    if run.endswith(ONNX_SUFFIX) and not Path(run).is_dir():
+        exported = ExportedPolicy(Path(run), decoding.int8)
+        system, parser, judges = (
+            System(exported, decoding.decoder),
+            exported.header["parser"],
+            exported.header["judges"],
+        )
     else:
-        masks = system([example.sentence for example in examples], decoding.request)
+        named = load_policy(run, decoding.device, decoding.trust_code)
+        if decoding.int8:
+            quantize_encoder(named.policy)
+        oracle, parser, judges = named.policy if named.policy.is_oracle else None, named.parser, named.judges
+        system = policy_system(named.policy, "threshold" if oracle else decoding.decoder)
+    if system.needs_parse:
+        warn_of_other_parser(parser, corpus.parser, f"the policy {run}")
+    started = time.perf_counter()
+    sentences = [example.sentence for example in examples]
+    masks = held_out_masks(oracle, examples) if oracle else system(sentences, decoding.request)
     speed = len(examples) / (time.perf_counter() - started)
-    return SystemOutputs(
-        _aligned(examples, masks), system.decoder, named.policy.is_oracle, named.judges, Path(run), speed
-    )
+    return SystemOutputs(_aligned(examples, masks), system.decoder, bool(oracle), judges, Path(run), speed)
 
 
 def prediction_outputs(path: Path, examples: Sequence[Example], encoding: str = "utf-8") -> SystemOutputs:

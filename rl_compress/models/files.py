@@ -16,15 +16,18 @@ from rl_compress.files import file_digest
 
 FORMAT_VERSION = 1
 HEADER_KEY = "rl_compress"
-MODEL_FILE = "model.safetensors"
+MODEL_FILE, ONNX_SUFFIX = "model.safetensors", ".onnx"
 HUB_PREFIX = "hf:"
-BUNDLED, BUNDLED_1 = "bundled", "bundled-1"
-# Each name's file for each role. `bundled-1` is what `bundled` first was: runs begun from those models still need them.
+BUNDLED, BUNDLED_1, STUDENT, STUDENT_1 = "bundled", "bundled-1", "bundled-student", "bundled-student-1"
+# What each name meant in the first release. Runs begun from those models still need them.
+FIRST_MODELS = {BUNDLED: BUNDLED_1, STUDENT: STUDENT_1}
+# Each name's file for each role.
 _BUNDLED_FILES = {
     BUNDLED: {"policy": "policy", "evaluator": "evaluator", "checker": "checker", "judge": "judge"},
     BUNDLED_1: {"policy": "policy-1", "evaluator": "evaluator-1"},
     "bundled-large": {"policy": "large"},
-    "bundled-student": {"policy": "student"},
+    STUDENT: {"policy": "student"},
+    STUDENT_1: {"policy": "student-1"},
 }
 
 
@@ -35,9 +38,13 @@ def read_header(path: Path) -> dict[str, Any]:
         version = header["format_version"]
     except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
         raise RlcError(f"{path} is damaged, or is not an rl-compress model ({error})") from error
+    check_version(path, version)
+    return header
+
+
+def check_version(path: Path, version: int) -> None:
     if version > FORMAT_VERSION:
         raise RlcError(f"{path} has format {version}, newer than {FORMAT_VERSION}; upgrade rl-compress to open it")
-    return header
 
 
 def checksum(header: Mapping[str, Any], stored: bytes) -> str:
@@ -76,17 +83,33 @@ def _fetched(name: str) -> Path:
         raise RlcError(f"cannot fetch {name}: {' '.join(str(error).split())[:200]}") from error
 
 
+def _bundled_file(name: str) -> Path:
+    return Path(str(files("rl_compress.models") / "bundled" / name))
+
+
+def find_export(run: str | Path, device: str) -> Path | None:
+    """The ONNX file that runs this policy, if there is one."""
+    on_cpu = device in ("auto", "cpu")
+    if str(run).endswith(ONNX_SUFFIX) and not Path(run).is_dir():
+        if not on_cpu:
+            raise RlcError(f"{run} runs on the CPU; for {device}, give the run that it was exported from")
+        return Path(run)
+    return _bundled_file(f"student{ONNX_SUFFIX}") if run == STUDENT and is_bundled(run) and on_cpu else None
+
+
 def find_model(run: str | Path, role: str) -> tuple[Path, dict[str, Any]]:
     """The weights file and header of a model of this role, given its run folder, its file, or a bundled or hub name."""
     if is_bundled(run):
         name = _BUNDLED_FILES[str(run)].get(role) or _BUNDLED_FILES[str(run)]["policy"]
-        path = Path(str(files("rl_compress.models") / "bundled" / f"{name}.safetensors"))
+        path = _bundled_file(f"{name}.safetensors")
     elif is_on_hub(run):
         path = _fetched(str(run))
     else:
         path = Path(run) / MODEL_FILE if Path(run).is_dir() else Path(run)
     if not path.is_file():
         raise RlcError(f"no {role} at {run}: " + (f"it has no {MODEL_FILE}" if Path(run).is_dir() else "no such run"))
+    if path.suffix == ONNX_SUFFIX:
+        raise RlcError(f"{run} is an export, which only compresses; give the run that it was exported from")
     header = read_header(path)
     if header.get("role") != role:
         raise RlcError(f"{run} is a saved {header.get('role')}, not the {role} needed here")
@@ -98,9 +121,10 @@ def model_fingerprint(path: Path, header: dict[str, Any]) -> str:
     return header.get("origin") or file_digest(path)
 
 
-def bundled_name(fingerprint: str | None, role: str) -> str:
-    """Today's name for the model that was `bundled` when a run recorded its fingerprint."""
-    return BUNDLED_1 if fingerprint == model_fingerprint(*find_model(BUNDLED_1, role)) else BUNDLED
+def bundled_name(fingerprint: str | None, role: str, name: str = BUNDLED) -> str:
+    """Today's name for the model that had this one when a run recorded its fingerprint."""
+    first = FIRST_MODELS[name]
+    return first if fingerprint == model_fingerprint(*find_model(first, role)) else name
 
 
 def warn_of_other_parser(trained_with: str, in_use: str, model: str) -> None:

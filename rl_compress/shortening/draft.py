@@ -84,7 +84,9 @@ class Draft:
         result = self._plain(self.prose[0].decoded) if self.is_plain else self._assembled()
         if (fits is None and request.load(result.text) > 1) or fits is False or self.too_long:
             result = replace(result, status="cannot_fit")
-        return _rounded(replace(result, alternatives=tuple(self._alternatives(request))))
+        if request.alternatives:
+            result = replace(result, alternatives=tuple(self._alternatives(request)))
+        return _rounded(result)
 
     def _plain(self, decoded: Decoded | None) -> Compression:
         if decoded is None or all(decoded.mask):
@@ -151,6 +153,8 @@ class Draft:
 def _rounded(result: Compression) -> Compression:
     """A confidence's last digits depend on the other texts in its batch."""
     confidence = None if result.confidence is None else round(result.confidence, 4)
+    if confidence == result.confidence and not result.alternatives:
+        return result
     return replace(result, confidence=confidence, alternatives=tuple(map(_rounded, result.alternatives)))
 
 

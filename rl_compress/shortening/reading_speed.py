@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from rl_compress.decoding.chain_sentence import ChainSentence
-from rl_compress.decoding.limits import word_costs
 from rl_compress.decoding.pruning import as_bits, as_mask
 from rl_compress.decoding.review import Decoded, confidence_of
 from rl_compress.decoding.scored_record import ScoredRecord, Squeeze
@@ -93,7 +92,7 @@ class _Cutter:
         """For each sentence with words in the cue. Only those words count as saved."""
         for prose, record in filter(None, map(self._passages.get, cue.passages)):
             inside, near = self._tokens_of(prose, [cue]), self._tokens_of(prose, touched)
-            costs = word_costs(record, in_chars=True)
+            costs = record.word_costs(in_chars=True)
             for index, (tokens, sentence) in enumerate(record.sentences):
                 if inside.start < tokens.stop and tokens.start < inside.stop:
                     free = range(near.start - tokens.start, near.stop - tokens.start)
@@ -112,12 +111,12 @@ class _Cutter:
         now = self._selections(prose)[index]
         yield 0.0, 0, prose, index, now
         full = sum(costs[token] for token in sentence.scores.words if now >> token & 1)
-        grammar = [need for need in needs_of(sentence.sentence, sentence.lists, [Family.GRAMMAR]) if not need.soft]
-        punctuator = Punctuator(sentence.sentence)
+        source, punctuator = sentence.sentence, Punctuator(sentence.sentence)
+        needs = [need for need in needs_of(source, sentence.lists, [Family.GRAMMAR]) if not need.soft]
 
         def faults(selection: int) -> int:
             mask = punctuator(as_mask(selection, len(costs)))
-            return len(broken(grammar, mask)) + tree_faults(sentence.sentence, mask).count
+            return len(broken(needs, mask)) + tree_faults(source, mask).count if source.is_parsed else 0
 
         faults_now = faults(now)
         frontier = sentence.only_within(free, as_mask(now, len(costs))).frontier(Squeeze.HEADLINE, costs)

@@ -9,8 +9,8 @@ from rl_compress.decoding.budget import Budget
 from rl_compress.decoding.request import Request
 from rl_compress.decoding.review import Decoded, reviewed
 from rl_compress.decoding.scored_record import ScoredRecord
+from rl_compress.decoding.system import System
 from rl_compress.errors import RlcError
-from rl_compress.policies.systems import PolicySystem
 from rl_compress.shortening.draft import Draft, Prose
 from rl_compress.shortening.options import Options
 from rl_compress.shortening.reading_speed import slow_down
@@ -25,7 +25,7 @@ Located = tuple[Draft, Prose]
 
 
 class Shortener:
-    def __init__(self, system: PolicySystem, parser: Splitter) -> None:
+    def __init__(self, system: System, parser: Splitter) -> None:
         self._system, self._parser, self._relevance = system, parser, Relevance()
 
     def check(self, options: Options) -> None:
@@ -55,7 +55,7 @@ class Shortener:
         """Returns whether a shared limit was met."""
         request = options.request
         if options.max_cps:
-            style = request.style or (_GENTLE_STYLE if _GENTLE_STYLE in self._system.styles else None)
+            style = request.style or (_GENTLE_STYLE if _GENTLE_STYLE in self._system.scorer.styles else None)
             for draft in drafts:
                 slow_down(draft, self._scored(_prose_of([draft]), replace(request, style=style), 1.0), options)
             return None

@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 from rl_compress.errors import RlcError
 from rl_compress.text.parser_install import is_intact
 from rl_compress.text.protected import stand_in
+from rl_compress.text.runs import spacy_cutter
 from rl_compress.text.sentence import NO_HEAD, Sentence, normalize
 from rl_compress.text.splitter import Splitter
 
@@ -45,7 +46,7 @@ class Parser(Splitter):
     """A spaCy tagger and dependency parser over this project's tokens and sentence boundaries."""
 
     def __init__(self, folder: Path) -> None:
-        super().__init__()
+        super().__init__(spacy_cutter)
         self.name = parser_name(folder)
         if not is_intact(folder):
             raise _damaged(folder, "a checksum is wrong")

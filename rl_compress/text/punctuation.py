@@ -1,15 +1,15 @@
 """Which of the source's punctuation marks the kept words need."""
 
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Collection, Sequence
 from itertools import accumulate, pairwise
 
 from rl_compress.text.sentence import STOPS, Mask, Sentence
-from rl_compress.text.separators import SEPARATORS, Owners, Separators
+from rl_compress.text.separators import SEPARATORS, closes_a_lost_aside, stays_at_cut
 from rl_compress.text.tree import is_word
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _LONGEST_LABEL = 3  # words
+_DEEPEST_UNCLOSED = 8  # marks that a closing one may pass over to find its opener
 QUOTES = frozenset({'"', "'"})
 _EMPHASIS = frozenset({"**"})
 _PAIRED = QUOTES | _EMPHASIS | _BRACKETS.keys() | set(_BRACKETS.values())
@@ -17,23 +17,33 @@ _PAIRED = QUOTES | _EMPHASIS | _BRACKETS.keys() | set(_BRACKETS.values())
 
 def paired_marks(sentence: Sentence) -> list[tuple[int, int]]:
     """Opening and closing quotes, brackets and Markdown's marks for bold."""
+    words = sentence.words
+    if _PAIRED.isdisjoint(words):
+        return []
     pairs = []
     waiting: list[int] = []
-    for index, word in enumerate(sentence.words):
+    for index, word in enumerate(words):
         if word not in _PAIRED:
             continue
-        opener = next(
-            (i for i in reversed(waiting[-8:]) if _BRACKETS.get(sentence.words[i], sentence.words[i]) == word), None
-        )
+        near = range(len(waiting) - 1, max(-1, len(waiting) - 1 - _DEEPEST_UNCLOSED), -1)
+        depth = next((at for at in near if _BRACKETS.get(words[waiting[at]], words[waiting[at]]) == word), None)
         spaced_after = index + 1 == len(sentence) or not sentence.is_glued(index + 1)
         starts_word = not spaced_after and is_word(sentence, index + 1)
         ends_word = is_word(sentence, index) or (sentence.is_glued(index) and is_word(sentence, index - 1))
-        if opener is not None and word not in _BRACKETS and not (word == "'" and starts_word):
-            pairs.append((opener, index))
-            del waiting[waiting.index(opener) :]
+        if depth is not None and word not in _BRACKETS and not (word == "'" and starts_word):
+            pairs.append((waiting[depth], index))
+            del waiting[depth:]
         elif word in _BRACKETS or (word in QUOTES | _EMPHASIS and not ends_word):
             waiting.append(index)
     return pairs
+
+
+def word_flags(sentence: Sentence, pairs: Sequence[tuple[int, int]] | None = None) -> list[bool]:
+    """For each token, whether it is a word that a policy decides on. `pairs` are the `paired_marks`, if at hand."""
+    flags = [word.isalnum() or is_word(sentence, index) for index, word in enumerate(sentence.words)]
+    for start, end in paired_marks(sentence) if pairs is None else pairs:
+        flags[start] = flags[end] = False
+    return flags
 
 
 def label_length(sentence: Sentence, tree: range) -> int:
@@ -53,8 +63,7 @@ class Punctuator:
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
         self.pairs = paired_marks(sentence)
-        paired = {index for pair in self.pairs for index in pair}
-        self.is_word = [is_word(sentence, index) and index not in paired for index in range(len(sentence))]
+        self.is_word = word_flags(sentence, self.pairs)
         self._words_before = [0, *accumulate(self.is_word)]
         self._trees = sentence.tree_ranges()
 
@@ -66,11 +75,13 @@ class Punctuator:
         kept_before = [0, *accumulate(mask)]
         for tree in self._trees:
             kept = [index for index in tree if mask[index]]
-            for left, right in pairwise(kept):
+            for number, (left, right) in enumerate(pairwise(kept), 1):
+                if right == left + 1:
+                    continue
                 if any(self.is_word[left + 1 : right]):
-                    self._at_cut(left, right, mask)
+                    self._at_cut(kept[:number], right, mask)
                 else:
-                    self._between_neighbours(range(left + 1, right), mask)
+                    self._between_neighbours(kept[:number], right, mask)
             if kept:
                 self._at_edges(tree, kept[0], kept[-1], mask)
                 self._after_label(tree, kept, mask)
@@ -88,21 +99,21 @@ class Punctuator:
         is_cut_quotation = self.sentence.words[start] in QUOTES and kept < words
         return kept > 0 and not has_lost_its_frame and not is_cut_quotation
 
-    def _between_neighbours(self, marks: range, mask: list[bool]) -> None:
+    def _between_neighbours(self, kept: list[int], right: int, mask: list[bool]) -> None:
         """Both words were neighbours in the source too, so a mark stays unless it closed an aside that is now open."""
-        for index in marks:
+        for index in range(kept[-1] + 1, right):
             word = self.sentence.words[index]
             if word in SEPARATORS:
-                mask[index] = not self._owners[index].openers or self._owners[index].want_it(mask)
+                mask[index] = not closes_a_lost_aside(self.sentence, kept, index, mask)
             else:
                 mask[index] = word not in _PAIRED or self._is_part_of_word(index)
 
-    def _at_cut(self, left: int, right: int, mask: list[bool]) -> None:
+    def _at_cut(self, kept: list[int], right: int, mask: list[bool]) -> None:
         """One separator at most stays where words were deleted, and a stronger one rather than a comma."""
-        words = self.sentence.words
-        marks = (index for index in range(left + 1, right) if words[index] in SEPARATORS and index in self._owners)
-        if wanted := [index for index in marks if self._owners[index].want_it(mask)]:
-            mask[next((index for index in wanted if words[index] != ","), wanted[0])] = True
+        words, left = self.sentence.words, kept[-1]
+        marks = [index for index in range(left + 1, right) if words[index] in SEPARATORS]
+        if marks and stays_at_cut(self.sentence, kept, right, marks, mask):
+            mask[next((index for index in marks if words[index] != ","), marks[0])] = True
         self._keep_attached(left, left + 1, mask)
         self._keep_attached(right, right - 1, mask)
 
@@ -139,7 +150,3 @@ class Punctuator:
             return after[:1].isdigit() or before[-1:].isdigit() or before.endswith(("in", "s"))
         is_sign = word in ("-", "–") and after[:1] in tuple("0123456789$€£") and not before
         return is_sign or sentence.is_footnote(index) or word in ("_", "*") or (word == '"' and before[-1:].isdigit())
-
-    @cached_property
-    def _owners(self) -> dict[int, Owners]:
-        return Separators(self.sentence, self.is_word).owners

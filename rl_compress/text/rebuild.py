@@ -1,7 +1,8 @@
 """Turning a keep-mask back into text, from the source's own characters."""
 
+import re
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from rl_compress.text.sentence import STOPS, Mask, Sentence, Span, is_punctuation
@@ -11,6 +12,7 @@ _ATTACH_LEFT = STOPS | _CLITICS | {",", ";", ":", ")", "]", "}", "%"}
 _SYMMETRIC = frozenset({'"', "'", "**"})  # the same mark opens and closes
 _DASHES = frozenset({"—", "--"})
 _ATTACH_RIGHT = frozenset("([{")
+_KEPT_RUN = re.compile(b"\1+")
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,7 @@ def edits_of(sentence: Sentence, mask: Mask) -> list[Edit]:
 
 def _runs(mask: Mask) -> list[tuple[int, int]]:
     """The first and last of each run of kept tokens."""
-    runs = (list(group) for keep, group in groupby(range(len(mask)), mask.__getitem__) if keep)
-    return [(run[0], run[-1]) for run in runs]
+    return [(run.start(), run.end() - 1) for run in _KEPT_RUN.finditer(bytes(map(bool, mask)))]
 
 
 def _inner_edits(sentence: Sentence, mask: Mask, runs: list[tuple[int, int]], added_stops: set[int]) -> list[Edit]:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 Mask = Sequence[bool]
 Span = tuple[int, int]
@@ -26,6 +27,11 @@ def normalize(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
+def _as_word(token: str) -> str:
+    return (token if token.isascii() and token.isalnum() else normalize(token)).lower()
+
+
+@lru_cache(maxsize=1 << 16)
 def is_punctuation(word: str) -> bool:
     """False for marks that are read aloud, such as % and &."""
     return all(unicodedata.category(char)[0] == "P" and char not in "%&#@/§‰" for char in word)
@@ -41,6 +47,21 @@ class Sentence:
     deps: Sequence[str]  # dependency labels
     heads: Sequence[int]  # index of each token's head; NO_HEAD for a root
 
+    @classmethod
+    def unparsed(cls, text: str, spans: Sequence[Span], starts: Sequence[int]) -> "Sentence":
+        """Tags and labels are empty, and each token hangs from the one that `starts` its sentence."""
+        heads: list[int] = []
+        for start, end in pairwise([*starts, len(spans)]):
+            heads += [NO_HEAD] + [start] * (end - start - 1)
+        return cls(text, spans, [""] * len(spans), [""] * len(spans), heads)
+
+    def without_parse(self) -> "Sentence":
+        return self.unparsed(self.text, self.spans, [tree.start for tree in self.tree_ranges()])
+
+    @property
+    def is_parsed(self) -> bool:
+        return any(self.tags)
+
     def __len__(self) -> int:
         return len(self.spans)
 
@@ -51,7 +72,7 @@ class Sentence:
     @cached_property
     def words(self) -> list[str]:
         """Tokens as models and word lists see them: normalised and in lower case."""
-        return [normalize(token).lower() for token in self.tokens]
+        return list(map(_as_word, self.tokens))
 
     @cached_property
     def children(self) -> list[list[int]]:
@@ -87,9 +108,13 @@ class Sentence:
             path.append(head)
         return path
 
+    @cached_property
+    def glued(self) -> list[bool]:
+        """For each token, whether it follows the one before it with no space between."""
+        return [False, *[before[1] == own[0] for before, own in pairwise(self.spans)]]
+
     def is_glued(self, index: int) -> bool:
-        """Whether the token follows the one before it with no space between."""
-        return index > 0 and self.spans[index - 1][1] == self.spans[index][0]
+        return index > 0 and self.glued[index]
 
     def is_footnote(self, index: int) -> bool:
         """A mark such as "[2]" that hangs on the token before it. After a space, it is a word: "as shown in [2]"."""

@@ -1,100 +1,62 @@
-"""Which phrases a comma, colon or dash belongs to, and so whether it is wanted once some of them have gone."""
+"""Whether a comma, colon or dash is wanted once some words have gone.
+
+The words beside it decide. That agrees with references more often than asking the parse which phrase it belongs to.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
 
 from rl_compress.text.sentence import Mask, Sentence
-from rl_compress.text.tree import SUBJECTS, is_clause
 
 SEPARATORS = frozenset({",", ";", ":", "-", "--", "---", "—", "–"})
-# Phrases that a comma opens in its own right, even where that comma also closes the phrase before.
-_SET_OFF = frozenset({"advcl", "relcl", "appos", "conj", "parataxis", "ccomp", "acl", "dep"})
-_FRONTED_ASIDES = frozenset({"advmod", "prep", "advcl", "parataxis"})
-_PREMODIFIERS = frozenset({"amod", "compound", "nmod", "nummod"})
-_CLAUSE_OPENERS = SUBJECTS | {"aux", "auxpass", "mark", "cc"}
+_LEADING = frozenset(
+    """a an the my our your his its their of to in on at by for with from as than under about into and or but that which
+    who if when because i we he she they is are was were be been am has have had do does did will would can could should
+    may might must not n't 's 're 've 'll 'd 'm just""".split()
+)
+_BOUND = frozenset({"of", "to", "that", "than"})
+_AUXILIARIES = frozenset("is are was were has have had will would can could should may must".split())
+_OPENING_A_PHRASE = frozenset("but which so although though whereas including according".split())
+_OPENING_A_CONDITION = frozenset("if when whenever although though while because since unless once after".split())
+_SUBJECTS = frozenset("i we you he she it they there the this please".split())
+_ANSWERS = frozenset({"no", "not", "never", "yes"})  # "No, police are coming" is not "No police are coming"
+_LONGEST_ITEM, _LONGEST_ASIDE = 4, 6  # tokens
 
 
-@dataclass(frozen=True)
-class Owners:
-    """Of one separator. A phrase is named by its head."""
+def stays_at_cut(sentence: Sentence, kept: Sequence[int], right: int, marks: Sequence[int], mask: Mask) -> bool:
+    """All the words between the last of those `kept` so far and `right` have gone. `marks` are the separators there."""
+    words, left = sentence.words, kept[-1]
+    follows_left, precedes_right = marks[0] == left + 1, marks[-1] == right - 1
+    if (follows_left and words[left] in _ANSWERS) or (precedes_right and _would_fuse(sentence, left, right)):
+        return True
+    is_first = not any(mask[index] and words[index] == "," for index in range(kept[0], left))
+    if words[left] in _LEADING or words[right] in _BOUND or (words[right] in _AUXILIARIES and is_first):
+        return False
+    if words[kept[0]] in _OPENING_A_CONDITION and is_first and words[right] in _SUBJECTS:
+        return True
+    if not precedes_right:
+        return marks == [left + 1] and words[right - 1] not in ("and", "or")
+    if len(marks) == 1 or words[right] in _OPENING_A_PHRASE or words[marks[-1]] in (";", ":"):
+        return True
+    is_in_a_list = any(word in (",", "and", "or") for word in words[right + 1 : right + 1 + _LONGEST_ITEM])
+    opens_an_item = words[right] in ("a", "an", "the") or words[right] not in _LEADING
+    return is_in_a_list and opens_an_item and not _looks_like_a_verb(sentence, right)
 
-    openers: dict[int, int]  # each aside that it closes, with the mark that opened that aside
-    phrases: Sequence[int]  # it is also wanted where all of these are kept, if there are any
 
-    def want_it(self, mask: Mask) -> bool:
-        closes_an_aside = any(mask[aside] and mask[opener] for aside, opener in self.openers.items())
-        return closes_an_aside or (bool(self.phrases) and all(mask[phrase] for phrase in self.phrases))
+def closes_a_lost_aside(sentence: Sentence, kept: Sequence[int], mark: int, mask: Mask) -> bool:
+    """As in "[The owner,] Ahmed, was kind"."""
+    words = sentence.words
+    if not _looks_like_a_verb(sentence, mark + 1) or words[kept[-1]] in _ANSWERS:
+        return False
+    is_first = not any(mask[index] and words[index] == words[mark] for index in range(kept[0], mark))
+    return is_first and words[mark] in words[max(0, mark - _LONGEST_ASIDE) : mark]
 
 
-class Separators:
-    """`is_word` is false for the sentence's punctuation."""
+def _would_fuse(sentence: Sentence, left: int, right: int) -> bool:
+    """Into one number or one name."""
+    first, second = sentence.tokens[left], sentence.tokens[right]
+    return (first[-1].isdigit() and second[0].isdigit()) or (first.istitle() and second.istitle() and second != "I")
 
-    def __init__(self, sentence: Sentence, is_word: Sequence[bool]) -> None:
-        self._sentence, self._is_word = sentence, is_word
-        self.owners = {
-            mark: self._owners_of(mark, left, right)
-            for tree in sentence.tree_ranges()
-            for left, right in pairwise(index for index in tree if is_word[index])
-            for mark in range(left + 1, right)
-            if sentence.words[mark] in SEPARATORS
-        }
 
-    def _owners_of(self, mark: int, left: int, right: int) -> Owners:
-        """`left` and `right` are the words beside the mark."""
-        up_left, up_right = self._sentence.path_to_root(left), self._sentence.path_to_root(right)
-        head = next(node for node in up_left if node in up_right)
-        # The phrases that end at the mark and those that start at it, each from the smallest to the largest.
-        ending, starting = up_left[: up_left.index(head)], up_right[: up_right.index(head)]
-        found = {phrase: self._opener_of_aside(phrase, mark) for phrase in ending}
-        openers = {phrase: opener for phrase, opener in found.items() if opener is not None}
-        if starting and starting[-1] > head:
-            return Owners(openers, self._after_head(head, starting[-1], bool(openers)))
-        if ending:
-            return Owners(openers, self._before_head(ending[-1], starting[-1] if starting else None, openers))
-        return Owners(openers, ())
-
-    def _opener_of_aside(self, phrase: int, closer: int) -> int | None:
-        sentence, dep = self._sentence, self._sentence.deps[phrase]
-        if dep == "conj" or not (phrase > sentence.heads[phrase] or dep in _FRONTED_ASIDES):
-            return None
-        index = min(self._words_of(phrase)) - 1
-        while index >= 0 and not self._is_word[index]:
-            if sentence.words[index] in SEPARATORS:
-                return index if sentence.words[index] == sentence.words[closer] else None
-            index -= 1
-        return None
-
-    def _after_head(self, head: int, phrase: int, closes_an_aside: bool) -> Sequence[int]:
-        """The mark comes before a phrase that follows its head."""
-        sentence = self._sentence
-        if sentence.deps[phrase] == "cc":  # a comma before "and" joins two clauses, or ends a list of three
-            conjunct = next((c for c in sentence.children[head] if c > phrase and sentence.deps[c] == "conj"), phrase)
-            if is_clause(sentence, conjunct):
-                return [phrase]
-            return [phrase, head] if sentence.deps[head] == "conj" else ()
-        is_set_off = sentence.deps[phrase] in _SET_OFF or sentence.words[phrase] in ("according", "including")
-        return [phrase] if is_set_off or not closes_an_aside else ()
-
-    def _before_head(self, ending: int, starting: int | None, openers: dict[int, int]) -> Sequence[int]:
-        """The mark follows a phrase, and comes before that phrase's head. `starting` is None if just before."""
-        deps = self._sentence.deps
-        if deps[ending] in _PREMODIFIERS:  # "a long, hot summer"
-            return () if starting is None else [ending, starting]
-        if deps[ending] in _CLAUSE_OPENERS:  # "she, of course, left"
-            if starting is None or deps[starting] in ("aux", "auxpass", "neg"):
-                return ()
-            return [starting] if not openers or self._is_closed(starting) else ()
-        return [ending] if ending not in openers or self._precedes_subject(ending) else ()  # "in May, she left"
-
-    def _words_of(self, phrase: int) -> list[int]:
-        return [index for index in self._sentence.subtree(phrase) if self._is_word[index]] or [phrase]
-
-    def _is_closed(self, phrase: int) -> bool:
-        after = max(self._words_of(phrase)) + 1
-        return after < len(self._sentence) and self._sentence.words[after] in SEPARATORS
-
-    def _precedes_subject(self, phrase: int) -> bool:
-        sentence = self._sentence
-        siblings = sentence.children[sentence.heads[phrase]]
-        return any(sibling > phrase and sentence.deps[sibling] in SUBJECTS for sibling in siblings)
+def _looks_like_a_verb(sentence: Sentence, index: int) -> bool:
+    token = sentence.tokens[index]
+    return token in _AUXILIARIES or token == "said" or (token.endswith("ed") and token.islower())

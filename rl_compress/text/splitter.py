@@ -1,10 +1,10 @@
 """Splitting text into tokens and sentences, with no parser."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Sequence
 
-from rl_compress.text.sentence import CLOSERS, FOOTNOTE, NO_HEAD, STOPS, Sentence, Span, normalize
+from rl_compress.text.runs import RunCutter, cut_plainly
+from rl_compress.text.sentence import CLOSERS, FOOTNOTE, STOPS, Sentence, Span, normalize
 from rl_compress.text.tokenizer import Tokenizer, locate_tokens
 
 # The parser's trees are useless beyond this length, and decoding one is quadratic in it.
@@ -19,10 +19,10 @@ _SENTENCE_OPENERS = frozenset("The A An He She It They We I You This That These 
 
 
 class Splitter:
-    """Its sentences have empty tags and labels, and every token hangs from the first of its sentence."""
+    """It gives sentences without a parse."""
 
-    def __init__(self) -> None:
-        self._tokenize = Tokenizer()
+    def __init__(self, new_cutter: Callable[[], RunCutter] = lambda: cut_plainly) -> None:
+        self._tokenize = Tokenizer(new_cutter)
 
     def parse(self, texts: Sequence[str], tokens: Sequence[Sequence[str] | None] | None = None) -> list[Sentence]:
         """One `Sentence` for each text. Where `tokens` has an entry, those tokens are used as they are."""
@@ -33,10 +33,7 @@ class Splitter:
 
 
 def _unparsed(text: str, spans: Sequence[Span]) -> Sentence:
-    heads: list[int] = []
-    for start, end in pairwise([*sentence_starts(text, spans), len(spans)]):
-        heads += [NO_HEAD] + [start] * (end - start - 1)
-    return Sentence(text, spans, [""] * len(spans), [""] * len(spans), heads)
+    return Sentence.unparsed(text, spans, sentence_starts(text, spans))
 
 
 def sentence_starts(text: str, spans: Sequence[Span]) -> list[int]:

@@ -1,21 +1,13 @@
 """Where tokens begin and end."""
 
 import re
-from collections.abc import Sequence
-from functools import cache
-from importlib import metadata
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
-from rl_compress.errors import RlcError
 from rl_compress.text.protected import protected_spans
+from rl_compress.text.runs import RunCutter
 from rl_compress.text.sentence import INVISIBLE, Span
 
-if TYPE_CHECKING:
-    import spacy.tokenizer
-
-_ABBREVIATIONS = """Lt. Sgt. Col. Capt. Cpl. Cmdr. Maj. Pvt. Pfc. Spc. Det. Insp. Supt. Sr. Fr. Hon. Pres. Sens. Reps.
-    Rs. Rt. Rte. Hwy. Ave. Blvd. Rd. Ft. Dept. Univ. Fig. Vol. approx. etc.""".split()  # that spaCy lacks
 _RUN = re.compile(r"[^\s\x00-\x1b\x7f]+")  # what lies between spaces and control characters
 _PLAIN_WORD = re.compile(r"(?![Cc]annot$)[A-Za-z]+")  # which no rule splits
 _CAPITALISED_CONTRACTION = re.compile(r"[A-Za-z]['’](?:T|RE|VE|LL|D|M|Re|Ve|Ll)\b")
@@ -24,60 +16,20 @@ _MISSING_SPACE = re.compile(r"([(\"“]?[^\W_][a-z\d'’-]*[a-z\d%)][\"”]?[.?!
 _MODULE = re.compile(
     r"(?:torch|nn|np|numpy|tf|keras|pd|pandas|os|io|re|self|this|typing|pathlib|datasets|transformers|models|java|System)\."
 )
-# spaCy's affix search is quadratic in a run's length, so a run as long as this is one token.
+# The search for affixes is quadratic in a run's length, so a run as long as this is one token.
 _LONG_RUN_CHARS = 200
 _MAX_REMEMBERED_RUNS = 150_000
 
 
-def spacy_version() -> str:
-    try:
-        return metadata.version("spacy")
-    except metadata.PackageNotFoundError:
-        raise RlcError("reading raw text needs spaCy: install it, or pass a corpus made by `rlc prepare`") from None
-
-
-@cache
-def _english_rules() -> dict[str, object]:
-    """spaCy's, changed so that hyphenated words, ranges, paths and words such as "wed" and "id" stay whole."""
-    spacy_version()
-    from spacy.attrs import ORTH
-    from spacy.lang.char_classes import LIST_ELLIPSES, LIST_ICONS
-    from spacy.lang.en import EnglishDefaults as English
-    from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
-
-    infixes = [*LIST_ELLIPSES, *LIST_ICONS, r"(?<=\w)(?:--+|—)(?=\S)", r"(?<=[^\W\d]),(?=[^\W\d])", r"``"]
-    prefixes = [r"``", r"''", r"--+(?![a-z])", r"-(?=[A-Z][a-z]|[AI](?:$|['’]))", *(English.prefixes or ())]
-    suffixes = [r"``", r"''", r"--+", *(English.suffixes or ())]
-    special_cases = {
-        text: pieces
-        for text, pieces in English.tokenizer_exceptions.items()
-        if (len(pieces) == 1 or not text.isalpha() or text.lower() == "cannot") and text != "):"  # seldom a sad face
-    }
-    return {
-        "rules": special_cases | {text: [{ORTH: text}] for text in _ABBREVIATIONS},
-        "prefix_search": compile_prefix_regex(prefixes).search,
-        "suffix_search": compile_suffix_regex(suffixes).search,
-        "infix_finditer": compile_infix_regex(infixes).finditer,
-        "url_match": English.url_match,
-    }
-
-
-def new_spacy_tokenizer() -> "spacy.tokenizer.Tokenizer":
-    rules = _english_rules()
-    from spacy.tokenizer import Tokenizer
-    from spacy.vocab import Vocab
-
-    return Tokenizer(Vocab(), **rules)
-
-
 class Tokenizer:
-    """Asks spaCy once about each run of characters between spaces, as most runs come again and again."""
+    """Cuts just once each run of characters between spaces, as most runs come again and again."""
 
-    def __init__(self) -> None:
+    def __init__(self, new_cutter: Callable[[], RunCutter]) -> None:
+        self._new_cutter = new_cutter
         self._forget()
 
     def _forget(self) -> None:
-        self._spacy = new_spacy_tokenizer()  # it too remembers every word that it has seen
+        self._cutter = self._new_cutter()  # spaCy's too remembers every word that it has seen
         self._spans_in: dict[str, list[Span]] = {}
 
     def __call__(self, text: str) -> list[Span]:
@@ -104,19 +56,19 @@ class Tokenizer:
             spans = [(0, len(run))]
         elif (joined := _MISSING_SPACE.fullmatch(run)) and not _MODULE.match(run):
             cut = joined.end(1)
-            spans = self._ask_spacy(run[:cut]) + [(cut + start, cut + end) for start, end in self._ask_spacy(run[cut:])]
+            spans = self._cut(run[:cut]) + [(cut + start, cut + end) for start, end in self._cut(run[cut:])]
         else:
-            spans = self._ask_spacy(run)
+            spans = self._cut(run)
         self._spans_in[run] = spans
         return spans
 
-    def _ask_spacy(self, run: str) -> list[Span]:
+    def _cut(self, run: str) -> list[Span]:
         """An invisible character within the run goes with the token before it."""
         places = [place for place, char in enumerate(run) if char not in INVISIBLE]
         visible = "".join(run[place] for place in places)
         if _CAPITALISED_CONTRACTION.search(visible) and len(visible.lower()) == len(visible):
             visible = visible.lower()  # spaCy knows "didn't" but not "DIDN'T", which would hide a negation
-        starts = [places[token.idx] for token in self._spacy(visible)]
+        starts = [places[start] for start in self._cutter(visible)] if places else []
         return list(pairwise([*starts, places[-1] + 1])) if places else []
 
 

@@ -11,10 +11,10 @@ from statistics import fmean
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from rl_compress.console import notice, progress
-from rl_compress.data.batching import epoch_batches
+from rl_compress.data.batching import epoch_batches, length_groups
 from rl_compress.data.corpus import Corpus
 from rl_compress.errors import RlcError
 from rl_compress.files import file_digest
@@ -33,6 +33,7 @@ from rl_compress.training.task import Step, Task
 from rl_compress.training.weights import save_weights
 
 _STEPS_BETWEEN_TRIMS = 50
+_MOST_TOKENS_AT_ONCE = 2  # as a multiple of the mean batch's
 
 
 def train(
@@ -97,6 +98,7 @@ class _Trainer:
             task.restore(self.progress.task_state)
             notice(f"Resuming {options.out} from step {self.progress.step:,}")
         self.synchronized = processes.synchronize_gradients_of(task)
+        self.most_tokens = _MOST_TOKENS_AT_ONCE * config.batch_size * corpus.lengths.mean()
         self.steps_per_epoch = math.ceil(len(corpus) / config.batch_size)
         self.steps = min(config.epochs * self.steps_per_epoch, config.max_steps or 2**63)
         self.log = MetricLog(options.out, self.progress.step) if run else None
@@ -153,21 +155,16 @@ class _Trainer:
     def _update(self, batch: np.ndarray, update: int, wants_stop: bool) -> dict[str, float]:
         """One optimiser step. Returns sums over the global batch."""
         processes, number = self.processes, self.progress.step
-        has_examples = processes.rank < len(batch)
-        rows = slice(processes.rank, None, processes.count) if has_examples else slice(0, 1)
-        examples = [self.corpus[index] for index in batch[rows]]
-        step = Step(examples, processes, number / self.steps, float(has_examples), update)
-        share = BatchShare(rows, len(batch), int(self.corpus.lengths[batch].max()))
         self.task.train()
-        with step_randomness(self.config.seed, number, share), mixed_precision(processes.device):
-            loss = self.synchronized(step)
-
-        sums = {"count": loss.total.new_tensor(loss.count), "train/loss": loss.total, **loss.metrics}
-        local = torch.stack([value.detach().float() for value in sums.values()]) * step.weight
-        totals = processes.total(torch.cat([local, local.new_tensor([wants_stop])]))
         self.optimizer.zero_grad()
-        # DistributedDataParallel averages gradients over processes, where the sum is wanted.
-        (loss.total * step.weight * processes.count / totals[0]).backward()
+        parts = [self._backward(batch, part, update) for part in self._parts(batch)]
+        sums = parts[0]
+        local = torch.stack([torch.stack(list(part.values())) for part in parts]).sum(0)
+        totals = processes.total(torch.cat([local, local.new_tensor([wants_stop])]))
+        # DistributedDataParallel averages gradients over processes, where the mean over the count is wanted.
+        for parameter in self.parameters:
+            if parameter.grad is not None:
+                parameter.grad *= processes.count / totals[0]
         norm = nn.utils.clip_grad_norm_(self.parameters, self.config.max_gradient_norm, foreach=True)
         values = dict(zip([*sums, "stop", "norm"], torch.cat([totals, norm[None]]).tolist(), strict=True))
         norm_value = values.pop("norm")
@@ -179,6 +176,24 @@ class _Trainer:
         self.optimizer.param_groups[0]["lr"] = learning_rate(self.config, number, self.steps)
         self.optimizer.step()
         return values | {"train/gradient_norm": norm_value * values["count"]}
+
+    def _parts(self, batch: np.ndarray) -> list[list[int]]:
+        """Its rows. Padded to one rare long sentence, a batch would set the peak of memory, and more data has more."""
+        rows = length_groups(self.corpus.lengths[batch].tolist(), self.most_tokens)
+        return rows if len(rows) > 1 and self.task.is_divisible else [list(range(len(batch)))]
+
+    def _backward(self, batch: np.ndarray, part: list[int], update: int) -> dict[str, Tensor]:
+        """Add the gradients of this process's share of these rows. Returns its sums, with the count first."""
+        processes, number = self.processes, self.progress.step
+        own = part[processes.rank :: processes.count]
+        rows = own or part[:1]
+        step = Step([self.corpus[index] for index in batch[rows]], processes, number / self.steps, bool(own), update)
+        share = BatchShare(rows, len(batch), int(self.corpus.lengths[batch].max()))
+        with step_randomness(self.config.seed, number, share), mixed_precision(processes.device):
+            loss = self.synchronized(step)
+        (loss.total * step.weight).backward()
+        sums = {"count": loss.total.new_tensor(loss.count), "train/loss": loss.total, **loss.metrics}
+        return {name: value.detach().float() * step.weight for name, value in sums.items()}
 
     def _log(self, sums: Mapping[str, float]) -> None:
         if self.log:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 class BatchShare:
     """This process's part of the global batch."""
 
-    rows: slice
+    rows: slice | list[int]
     global_size: int
     longest: int  # tokens in the global batch's longest sentence
 

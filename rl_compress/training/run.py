@@ -15,7 +15,7 @@ import yaml
 
 from rl_compress.errors import RlcError
 from rl_compress.files import exclusive, write_text_atomically
-from rl_compress.models.files import BUNDLED, MODEL_FILE, bundled_name, read_header
+from rl_compress.models.files import FIRST_MODELS, MODEL_FILE, bundled_name, read_header
 from rl_compress.training.config import Config, TrainingConfig, merged, read_config, validate
 
 RUNS = Path("runs")
@@ -87,9 +87,9 @@ def stored_config(kind: type[Config], folder: Path) -> Config:
 def _with_bundled_models_of(folder: Path, config: Config) -> Config:
     recorded = read_info(folder).get("fingerprints", {})
     names = {
-        setting: bundled_name(recorded[name], role)
+        setting: bundled_name(recorded[name], role, getattr(config, setting))
         for name, (setting, role) in _MODEL_INPUTS.items()
-        if name in recorded and getattr(config, setting, None) == BUNDLED
+        if name in recorded and getattr(config, setting, None) in FIRST_MODELS
     }
     return config.model_copy(update=names)
 

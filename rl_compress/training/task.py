@@ -40,6 +40,7 @@ class Task(nn.Module):
     header: Mapping[str, Any]  # saved with the weights: all else that rebuilds the model
     unit: str  # what `Loss.count` counts
     updates = 1  # on each batch
+    is_divisible = True  # whether a batch's loss is the sum of its parts' losses
 
     def forward(self, step: Step) -> Loss:
         raise NotImplementedError

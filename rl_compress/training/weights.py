@@ -9,7 +9,7 @@ from typing import Any
 from safetensors.torch import load, save
 from torch import Tensor, nn
 
-from rl_compress.data.vocabulary import UNKNOWN
+from rl_compress.data.numbering import UNKNOWN
 from rl_compress.errors import RlcError
 from rl_compress.files import atomic_path, file_digest
 from rl_compress.models.files import FORMAT_VERSION, HEADER_KEY, MODEL_FILE, checksum, read_checked, read_header

@@ -29,7 +29,7 @@ systems:  # result files: [label, training data, encoder]
   bundled-threshold: [bundled-1, full, BiLSTM]
   bundled-supervised-tree: [bundled-1 before REINFORCE, full, BiLSTM]
   bundled-tree: [bundled-1, full, BiLSTM]
-  student: [Bundled student, "full and news, labelled by bundled-1", BiLSTM with no parse]
+  student: [bundled-student-1, "full and news, labelled by bundled-1", BiLSTM with no parse]
 
 differences:  # the first minus the second
   "Syntax, with references: SLM minus LM": [evaluator-slm, evaluator-lm]

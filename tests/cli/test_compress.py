@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rl_compress.cli import compress_job, compress_records
-from rl_compress.policies import systems
+from rl_compress.decoding.system import System
 
 from support import RLC, json_lines, refusal, rlc
 
@@ -83,7 +83,7 @@ def test_it_fails_if_no_record_could_be_read():
 
 
 def test_a_bug_is_no_fault_of_a_record(monkeypatch):
-    monkeypatch.setattr(systems.PolicySystem, "decode", lambda *_: 1 / 0)
+    monkeypatch.setattr(System, "decode", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         rlc("compress", "--output", "out.txt", LONG)
     assert not Path("out.txt").exists()

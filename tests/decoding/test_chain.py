@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rl_compress.decoding.chain import ChainSearch
+from rl_compress.decoding.path_tables import tables_together
 
 WORDS = 6
 PLACE = st.integers(1, WORDS)
@@ -38,3 +39,14 @@ def test_each_cost_within_a_limit_gets_its_best_path(problem, costs, limit):
     assert {path.cost: path.places for path in found} == {cost: path for cost, path in best.items() if cost <= limit}
     values = [path.score + 0.5 * path.cost for path in found]
     assert values == sorted(values, reverse=True)
+
+
+def test_tables_made_together_equal_those_made_alone():
+    random, problems = np.random.default_rng(0), []
+    for words in random.integers(1, 12, 40):
+        search = ChainSearch(
+            random.normal(size=(words + 2, words + 2)), forced=random.integers(1, words + 1, words % 3)
+        )
+        problems += [search.problem(), search.problem(random.integers(0, 5, words).tolist(), int(random.integers(15)))]
+    tables = dict(tables_together(problems))
+    assert all(np.array_equal(tables[index], problem.table()) for index, problem in enumerate(problems))

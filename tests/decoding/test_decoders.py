@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from rl_compress.data.prepare import load_corpus
 from rl_compress.decoding.calibration import Calibration
-from rl_compress.decoding.chain_decoder import calibrate, decode_chain
+from rl_compress.decoding.chain_decoder import calibrate, decode_chains
 from rl_compress.decoding.chain_sentence import ChainSentence
 from rl_compress.decoding.request import Request
 from rl_compress.decoding.scored_record import ScoredRecord
@@ -36,7 +36,7 @@ def random_steps(record, rng):
 
 def chain_mask(record, rng, request, guards=None):
     scored = ScoredRecord(ChainSentence, record, list(random_steps(record, rng)), request.keep, word_lists(guards))
-    return decode_chain(scored, request, Calibration()).mask
+    return next(decode_chains([scored], request, Calibration())).mask
 
 
 def tree_mask(record, rng, request, guards=None):
@@ -166,12 +166,8 @@ def test_calibration_holds_the_mean_ratio_on_other_sentences(sample):
     calibration = calibrate(singles[::2], steps[::2], word_lists())
     for ratio in (0.4, 0.62, 0.85):
         pairs = zip(singles[1::2], steps[1::2], strict=True)
-        masks = [
-            decode_chain(
-                ScoredRecord(ChainSentence, sentence, [own], (), word_lists()), Request(ratio), calibration
-            ).mask
-            for sentence, own in pairs
-        ]
+        records = [ScoredRecord(ChainSentence, sentence, [own], (), word_lists()) for sentence, own in pairs]
+        masks = [decoded.mask for decoded in decode_chains(records, Request(ratio), calibration)]
         assert np.mean([np.mean(mask) for mask in masks]) == pytest.approx(ratio, abs=0.05)
 
 

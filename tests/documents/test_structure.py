@@ -10,6 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from rl_compress.documents import plain
+from rl_compress.documents.layout import Layout
+
 from cutting import randomly_cut
 
 WORDS = "the council said that it would close the old bridge, but not today. The mayor agreed".split()
@@ -134,3 +137,10 @@ def test_those_cuts_do_shorten(kind):
     rng = random.Random(0)
     sources = [markdown_of(rng) for _ in range(10)]
     assert sum(len(randomly_cut(each, rng, input_format=kind)) for each in sources) < 0.95 * sum(map(len, sources))
+
+
+@given(st.from_regex(plain._PLAIN_SENTENCE, fullmatch=True, alphabet="AUser aeft,.;'\"“()?!&/-_1"))
+def test_the_shortcut_for_a_plain_sentence_changes_nothing(text):
+    in_full = Layout(text)
+    plain.add_loose_text(in_full, 0, len(text))
+    assert plain.read_record(text) == in_full

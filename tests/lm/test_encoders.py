@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 import torch
-from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM
+from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, AutoTokenizer
 
 from rl_compress.errors import RlcError
 from rl_compress.lm.causal import CausalLm
+from rl_compress.lm.hub import load_tokenizer
 from rl_compress.lm.word_encoder import _FAMILIES, EncoderSettings, WordEncoder, encoder_assets
 from rl_compress.training.device import CPU
 
@@ -68,3 +69,14 @@ def test_a_masked_model_is_no_causal_judge(encoder):
     AutoTokenizer.from_pretrained(name, bos_token="[CLS]").save_pretrained(name)
     with pytest.raises(RlcError, match="not a causal"):
         CausalLm(name)
+
+
+def test_a_tokenizer_is_fetched_where_only_the_config_is_cached(encoder, monkeypatch):
+    AutoConfig.from_pretrained(encoder).save_pretrained("cached")
+    real = AutoTokenizer.from_pretrained
+
+    def fetch(name, local_files_only=False, **_):
+        return real("cached" if local_files_only else encoder)
+
+    monkeypatch.setattr(AutoTokenizer, "from_pretrained", fetch)
+    assert "cat" in load_tokenizer("owner/name").get_vocab()

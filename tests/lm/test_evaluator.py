@@ -3,7 +3,8 @@ import math
 import pytest
 import torch
 
-from rl_compress.data.vocabulary import UNKNOWN, TokenIds, Vocabulary
+from rl_compress.data.numbering import UNKNOWN
+from rl_compress.data.vocabulary import TokenIds, Vocabulary
 from rl_compress.lm.evaluator import Evaluator
 from rl_compress.lm.model import LmSettings
 from rl_compress.lm.pretrain import new_model

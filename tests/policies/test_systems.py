@@ -9,8 +9,8 @@ import torch
 
 from rl_compress.data.padding import token_mask
 from rl_compress.files import cache_dir
-from rl_compress.lm.pieces import WordPieces
 from rl_compress.models.files import MODEL_FILE
+from rl_compress.models.pieces import WordPieces
 from rl_compress.policies.predict import keep_logits
 from rl_compress.policies.registry import POLICIES, load_policy, new_policy
 from rl_compress.training.weights import read_tensors

@@ -13,13 +13,14 @@ from rl_compress.text import parser_install
 from rl_compress.text.parser import Parser
 from rl_compress.text.parser_install import find_parser
 from rl_compress.text.protected import protected_spans
+from rl_compress.text.runs import new_spacy_tokenizer, spacy_cutter
 from rl_compress.text.splitter import Splitter
-from rl_compress.text.tokenizer import Tokenizer, new_spacy_tokenizer
+from rl_compress.text.tokenizer import Tokenizer
 
 
 @pytest.fixture(scope="module")
 def tokenizers():
-    return Tokenizer(), new_spacy_tokenizer()
+    return Tokenizer(spacy_cutter), new_spacy_tokenizer()
 
 
 COMPOUNDS = ["32-year-old", "1,250.75", "3-1", "https://example.org/a-b?c=1", "snake_case", "wed", "torch.Tensor"]

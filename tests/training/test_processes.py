@@ -57,19 +57,24 @@ def assert_same_run(first, second):
     assert run_info(Path(first))["metrics"]["step"] > 0
     for name in one:
         assert torch.allclose(one[name], two[name], atol=2e-4), name
-    one, two = (
-        torch.tensor([row["train/loss"] for row in read_metrics(Path(run)) if "train/loss" in row])
-        for run in (first, second)
-    )
-    assert torch.allclose(one, two, atol=1e-4)
+    for tag in ("train/loss", "train/length_price"):
+        one, two = (
+            torch.tensor([row[tag] for row in read_metrics(Path(run)) if tag in row]) for run in (first, second)
+        )
+        assert torch.allclose(one, two, atol=1e-4), tag
 
 
-def test_two_processes_equal_one_and_survive_a_kill(toy, toy_slm):
+def test_two_processes_equal_one_and_survive_a_kill(toy, toy_slm, toy_judge, styled_policy):
     start = ["--slm", toy_slm, "--init", "random", *settings(select_by="last", network__hidden_size=8)]
+    judged = ["--reward", "slm+judge", "--slm", toy_slm, "--reward-model", toy_judge, "--init", styled_policy]
     commands = {
         "lm": ["pretrain-slm", *UNEVEN, "--data", toy],
         "supervised": ["train-supervised", *UNEVEN, "--data", toy],
         "policy": ["train-policy", *UNEVEN, "--data", toy, *start],
+        "grpo": ["train-policy", *UNEVEN, "--data", toy, *start, "--algorithm", "grpo"],
+        "best-of-k": ["train-policy", *UNEVEN, "--data", toy, *start, "--algorithm", "best-of-k"],
+        "judged": ["train-policy", *UNEVEN, "--data", toy, *judged, *settings(select_by="last")],
+        "judge": ["train-judge", *UNEVEN, "--data", toy_judge.parent / "judged.jsonl", "--init", toy_judge],
     }
     assert torchrun(commands["lm"], KILL_AT="3").returncode != 0
     [killed] = Path("runs").iterdir()  # both processes chose the same folder

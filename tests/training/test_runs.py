@@ -224,3 +224,12 @@ for name in ("spacy", "transformers"):
 rlc.main(["train-policy", "--config", "demo", "--data", {str(toy)!r}, "--set", "max_steps=2"], standalone_mode=False)"""
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+def test_a_batch_that_is_split_for_memory_gives_the_same_update(toy, monkeypatch):
+    arguments = "pretrain-slm", "--config", "demo", "--data", toy, *settings(max_steps=3)
+    rlc(*arguments, "--out", "whole")
+    monkeypatch.setattr(loop, "_MOST_TOKENS_AT_ONCE", 0.3)
+    rlc(*arguments, "--out", "split")
+    whole, split = (read_tensors(Path(run, MODEL_FILE)) for run in ("whole", "split"))
+    assert all(torch.allclose(whole[name], split[name], atol=1e-4) for name in whole)

@@ -1,6 +1,6 @@
 """The chain policy that also reads a pretrained encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import PositiveInt
@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from rl_compress.data.corpus import Corpus
 from rl_compress.lm.word_encoder import SMALL_ENCODER, EncoderSettings, WordEncoder, encoder_assets
+from rl_compress.policies.inputs import Inputs
 from rl_compress.policies.networks.chain import BiRnnChain, ChainSettings
 from rl_compress.text.sentence import Sentence
 from rl_compress.training.randomness import SentenceDropout
@@ -44,6 +45,11 @@ class BertChain(BiRnnChain):
     def begin_training(self) -> None:
         self.word_encoder.cache_features()
 
-    def side_inputs(self, sentences: Sequence[Sentence], ratios: Tensor) -> list[Tensor]:
-        features = self.from_encoder(self.word_encoder(sentences, self.device))
+    def inputs(self, sentences: Sequence[Sentence]) -> Inputs:
+        inputs = super().inputs(sentences)
+        inputs["encoder_states"] = self.word_encoder(sentences, self.device)
+        return inputs
+
+    def side_inputs(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
+        features = self.from_encoder(inputs["encoder_states"])
         return [layer(features) for layer in self.to_layers]

@@ -1,7 +1,7 @@
 """BERTUni: a Hugging Face encoder, and one dense layer on each word's first piece."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 from pydantic import NonNegativeInt
@@ -74,4 +74,7 @@ class BertTagger(BertPolicy):
         self.output = nn.Linear(self.width, 1)
 
     def forward(self, sentences: Sequence[Sentence], ratios: Tensor) -> Tensor:
-        return self.output(self.word_features(sentences))[..., 0]
+        return self.graph({"encoder_states": self.word_features(sentences)})["logits"]
+
+    def graph(self, inputs: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        return {"logits": self.output(inputs["encoder_states"])[..., 0]}

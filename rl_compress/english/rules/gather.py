@@ -11,6 +11,7 @@ from rl_compress.english.rules.promises import completions, promise_needs
 from rl_compress.english.rules.provisos import proviso_needs
 from rl_compress.english.rules.spans import span_needs
 from rl_compress.english.rules.wholes import whole_needs
+from rl_compress.english.rules.word_order import word_order_needs
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.sentence import NO_HEAD, Sentence
 
@@ -43,6 +44,8 @@ def needs_of(sentence: Sentence, lists: WordLists, families: Iterable[Family] = 
 
 
 def hard_needs(sentence: Sentence, lists: WordLists) -> list[Need]:
+    if not sentence.is_parsed:
+        return list(word_order_needs(sentence, lists))
     found = needs_of(sentence, lists, (family for family in Family if family not in (Family.GRAMMAR, Family.CLAIMS)))
     hard = [need for need in found if need.rule.is_hard and not need.soft]
     return list(completions(sentence, hard))

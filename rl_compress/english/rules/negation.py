@@ -11,12 +11,12 @@ from rl_compress.text.tree import SUBJECTS, is_verb
 
 def negation_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
     for phrase in lists["negations"].find(sentence.words):
-        if not _only_looks_negative(sentence, phrase[0]):
+        if not only_looks_negative(sentence, phrase[0]):
             yield from _negation(sentence, phrase)
             yield from _negation_scope(sentence, phrase[0], lists)
 
 
-def _only_looks_negative(sentence: Sentence, index: int) -> bool:
+def only_looks_negative(sentence: Sentence, index: int) -> bool:
     """ "A few days", "No. 10", "far from Rome"."""
     word, after = sentence.words[index], slice(index + 1, index + 4)
     if word == "few":

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tokenizers import Tokenizer
+import numpy as np
 
+from rl_compress.data.numbering import padded
 from rl_compress.text.sentence import Sentence, normalize
 
 _MAX_PIECES_PER_WORD = 16
@@ -16,9 +17,17 @@ class Windows:
     pieces: list[list[int]]  # each window, with its special tokens
     words: list[list[tuple[int, int]]]  # for each word of each sentence: the window and place of its first piece
 
+    def arrays(self) -> dict[str, np.ndarray]:
+        """`pieces` and `attended` are [windows, pieces]. `first_pieces`, [sentences, tokens], counts through them."""
+        pieces = padded(self.pieces)
+        firsts = padded([[window * pieces.shape[1] + place for window, place in words] for words in self.words])
+        return {"pieces": pieces, "attended": padded([[1] * len(each) for each in self.pieces]), "first_pieces": firsts}
+
 
 class WordPieces:
     def __init__(self, tokenizer_json: str, unknown: int, window: int) -> None:
+        from tokenizers import Tokenizer
+
         self._tokenizer = Tokenizer.from_str(tokenizer_json)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()

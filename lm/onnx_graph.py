@@ -1,0 +1,58 @@
+"""From a function of named tensors to an ONNX graph that takes batches of any size."""
+
+import logging
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from rl_compress.errors import RlcError
+from rl_compress.text.sentence import Sentence
+from rl_compress.text.splitter import Splitter
+
+Graph = Callable[[dict[str, Tensor]], dict[str, Tensor]]
+
+
+def sample_sentences() -> list[Sentence]:
+    """Their counts of sentences, tokens and words all differ, so that the exporter takes no two sizes for one."""
+    return Splitter().parse(["Yes, the very old bridge, sadly, will close next year for good.", "It will.", "Go now."])
+
+
+class _Traced(nn.Module):
+    def __init__(self, graph: Graph, parts: Sequence[nn.Module], names: Sequence[str]) -> None:
+        super().__init__()
+        self.graph, self.parts, self.names = graph, nn.ModuleList(parts), names
+
+    def forward(self, inputs: list[Tensor]) -> list[Tensor]:
+        return list(self.graph(dict(zip(self.names, inputs, strict=True))).values())
+
+
+@torch.no_grad()
+def onnx_graph(graph: Graph, parts: Sequence[nn.Module], sample: dict[str, Tensor]) -> Any:
+    """`parts` hold the weights that `graph` uses. The inputs are what `sample` holds after one call."""
+    outputs = list(graph(sample))
+    names = [name for name in sample if name != "encoder_states"]
+    inputs = [sample[name] for name in names]
+    shapes = [{axis: torch.export.Dim.AUTO for axis, size in enumerate(each.shape) if size > 1} for each in inputs]
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            program = torch.onnx.export(
+                _Traced(graph, parts, names).eval(),
+                (inputs,),
+                input_names=names,
+                output_names=outputs,
+                dynamic_shapes=(shapes,),
+                verbose=False,
+            )
+    except torch.onnx.OnnxExporterError as error:
+        raise RlcError(f"torch cannot export this network: {str(error.__cause__ or error)[:200]}") from error
+    assert program
+    model = program.model_proto
+    for each in (model.graph, *model.graph.node, *model.graph.input, *model.graph.output, *model.graph.value_info):
+        each.ClearField("metadata_props")  # stack traces, with this machine's paths
+    for each in model.graph.initializer:
+        each.ClearField("metadata_props")
+    return model
