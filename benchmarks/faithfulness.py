@@ -16,7 +16,7 @@ SYSTEMS = [
     ("bundled", "chain", LENGTHS),
     ("bundled-large", "chain", LENGTHS),
     ("bundled", "threshold", [{}]),
-    ("bundled-student", "threshold", [{}]),
+    ("bundled-student", "chain", LENGTHS),
 ]
 
 

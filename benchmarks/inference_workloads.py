@@ -19,7 +19,7 @@ from rl_compress.parallel import usable_cores
 from rl_compress.text.parser_install import find_parser
 
 BERT = "google-bert/bert-base-uncased"
-MAX_RECORDS = 9000
+MAX_RECORDS, LARGE_RECORDS = 9000, 9 * BATCH_RECORDS
 TAGGER_SENTENCES = 2000
 
 
@@ -35,11 +35,11 @@ def _steady_rate(finish_times, size):
     return statistics.median(step * size / (times[start + step] - times[start]) for start in range(0, 3 * step, step))
 
 
-def compress(data, *options):
+def compress(data, *options, records=MAX_RECORDS):
     """The command itself, timed by when its lines arrive. No sentence comes twice."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "input.jsonl")
-        source.write_text("".join(json.dumps({"text": record.text}) + "\n" for record in _records(data)))
+        source.write_text("".join(json.dumps({"text": record.text}) + "\n" for record in _records(data)[:records]))
         command = [sys.executable, "-m", "rl_compress", "compress", "--input", source, "--format", "text", *options]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             times = [time.perf_counter() for _ in itertools.islice(process.stdout, 0, None, BATCH_RECORDS)]
@@ -49,7 +49,11 @@ def compress(data, *options):
 
 
 def student(data):
-    return compress(data, "--model", "bundled-student", "--decoder", "threshold")
+    return compress(data, "--model", "bundled-student", "--max-words", "12")
+
+
+def large(data):
+    return compress(data, "--model", "bundled-large", "--workers", str(usable_cores()), records=LARGE_RECORDS)
 
 
 def bert_classifier(data):

@@ -22,10 +22,17 @@ PAIRS = [
     ("pretraining", "s to the target", "training.pretraining", "full softmax, padded", "training.plain_pretraining"),
     ("compress", "sentences/s", "inference.compress", "BERT-base classifier", "inference.bert_classifier"),
     ("compress, student", "sentences/s", "inference.student", "BERT-base classifier", "inference.bert_classifier"),
+    ("compress, large", "sentences/s", "inference.large", "BERT-base classifier", "inference.bert_classifier"),
     ("prepare", "sentences/s", "inference.prepare", "nlp.pipe", "inference.spacy_pipe"),
     ("BERT tagger, int8", "sentences/s", "inference.bert_tagger_int8", "eager fp32", "inference.bert_tagger"),
 ]
-START_UP = {"--help": [], "compress": ["The council voted on Tuesday to close the old bridge."]}
+SENTENCE = "The council voted on Tuesday to close the old bridge."
+START_UP = {
+    "import torch": ["-c", "import torch"],  # the baseline
+    "rlc --help": ["-m", "rl_compress", "--help"],
+    "the student's first answer": ["-m", "rl_compress", "compress", "--model", "bundled-student", SENTENCE],
+    "the first answer of bundled": ["-m", "rl_compress", "compress", SENTENCE],
+}
 PUBLIC_DEV = Path(__file__).parents[2] / "shared/data/google/dev.jsonl.gz"
 
 
@@ -89,9 +96,10 @@ def main(data, bert, only, workload):
     with tempfile.TemporaryDirectory() as scratch:
         pairs = [pair for pair in PAIRS if pair[0].startswith(only or "")]
         print(table(pairs, data, bert or Path(scratch, "tagger")).render("markdown"))
-    for command, arguments in START_UP.items() if "start-up".startswith(only or "") else ():
-        seconds = statistics.median(measure(["-m", "rl_compress", command, *arguments]).seconds for _ in range(5))
-        print(f"rlc {command}: {seconds:.2f} s")
+    if "start-up".startswith(only or ""):
+        seconds = {name: statistics.median(measure(each).seconds for _ in range(5)) for name, each in START_UP.items()}
+        for name, own in seconds.items():
+            print(f"{name}: {own:.2f} s, {own / seconds['import torch']:.2f} of the baseline")
 
 
 if __name__ == "__main__":

@@ -102,8 +102,10 @@ def fetch_or_skip(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
-def test_the_manual_runs(page, users_files, two_steps, toy_policy, styled_policy):
+def test_the_manual_runs(page, users_files, two_steps, toy_policy, styled_policy, monkeypatch):
     fetch_or_skip(page)
+    exported = REPOSITORY / "rl_compress/models/bundled/student.onnx"  # exporting is slow, and has tests of its own
+    monkeypatch.setattr("rl_compress.policies.export.export_policy", lambda _, target: shutil.copy(exported, target))
     if page.stem == "evaluation":
         shutil.copytree(toy_policy, "runs/start")
         shutil.copytree(styled_policy, "runs/tuned")

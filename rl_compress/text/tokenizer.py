@@ -9,7 +9,8 @@ from rl_compress.text.runs import RunCutter
 from rl_compress.text.sentence import INVISIBLE, Span
 
 _RUN = re.compile(r"[^\s\x00-\x1b\x7f]+")  # what lies between spaces and control characters
-_PLAIN_WORD = re.compile(r"(?![Cc]annot$)[A-Za-z]+")  # which no rule splits
+# A word that no rule splits, or the end of a contraction in text that was tokenised before: "we 've".
+_PLAIN_WORD = re.compile(r"(?![Cc]annot$)[A-Za-z]+|['’](?:s|re|ve|ll|d|m)")
 _CAPITALISED_CONTRACTION = re.compile(r"[A-Za-z]['’](?:T|RE|VE|LL|D|M|Re|Ve|Ll)\b")
 # "spring.Managers", but not the dotted names of code.
 _MISSING_SPACE = re.compile(r"([(\"“]?[^\W_][a-z\d'’-]*[a-z\d%)][\"”]?[.?!][\"”]?)(?:[A-Z][a-z'’]+|[AI])[,:]?")

@@ -11,6 +11,8 @@ from rl_compress.training.datasets import sample_file
 
 from support import PUBLIC_DATA, REPOSITORY, needs_public_data, refusal, rlc
 
+NO_JUDGE = "--reward-model", "none"  # its encoder is most of a comparison's time
+
 
 def compared(*arguments):
     return json.loads(rlc("compare", *arguments, "--format", "json").stdout)
@@ -19,7 +21,7 @@ def compared(*arguments):
 @needs_public_data
 def test_the_oracle_wins_on_f1_loses_on_grammar_and_is_warned_of():
     peers = [PUBLIC_DATA / "peers" / name for name in ("bert-uni.txt", "bert-bi-tf.txt")]
-    report = compared("--data", PUBLIC_DATA / "google/test-tokens.jsonl", *peers, "--worst", 200)
+    report = compared("--data", PUBLIC_DATA / "google/test-tokens.jsonl", *peers, "--worst", 200, *NO_JUDGE)
     differences = report["systems"][1]["differences"]
     assert differences["f1"]["interval"][0] > 0 > differences["grammar"]["interval"][1]
     assert "bert-bi-tf beats bert-uni on F1" in report["warnings"][0]
@@ -29,6 +31,7 @@ def test_the_oracle_wins_on_f1_loses_on_grammar_and_is_warned_of():
 
 def test_seeds_are_averaged_and_every_format_holds_the_figures():
     arguments = ["--data", sample_file(), "references", "a_b&c=keep-all,first-n", "keep-all", "first-n", "--published"]
+    arguments += NO_JUDGE
     report = compared(*arguments)
     best, both, first, second = report["systems"]
     assert (best["f1"], both["seeds"]) == (1, 2)

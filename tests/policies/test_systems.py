@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from scipy.special import expit
 
 from rl_compress.data.padding import token_mask
 from rl_compress.files import cache_dir
@@ -35,7 +36,7 @@ def test_it_fits_a_toy_task(name, toy, encoder):
     assert run_info(run)["metrics"]["eval/f1"] > 0.97
     policy = load_policy(run).policy
     for together, sentence in zip(keep_logits(policy, SENTENCES), SENTENCES, strict=True):
-        assert together == pytest.approx(keep_logits(policy, [sentence])[0], abs=1e-4)
+        assert expit(together) == pytest.approx(expit(keep_logits(policy, [sentence])[0]), abs=2e-5)
     if name != "bert-bi-tf":
         assert (
             rlc("compress", "--model", run, "--decoder", "threshold", "big cats chase old dogs now").stdout

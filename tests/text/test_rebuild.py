@@ -40,6 +40,7 @@ def without(parse, marked):
         ('She called it "a «total» disaster" «on Monday».', "She called it a disaster."),
         ('She called it "a total disaster" «on Monday».', 'She called it "a total disaster".'),
         ("The agency («the old one») closed.", "The agency closed."),
+        ("«Well» , we 've «really» won", "We 've won"),
         ("They «really» don't know.", "They don't know."),
         ("He joined Acme Inc. «in May».", "He joined Acme Inc."),
         ("He retired «from Acme Inc.»", "He retired."),
