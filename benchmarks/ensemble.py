@@ -17,7 +17,7 @@ from rl_compress.policies.registry import load_policy
 from rl_compress.text.align import Aligned
 from rl_compress.text.punctuation import word_flags
 
-DEV_SENTENCES = 3000
+DEV_SENTENCES = 2000
 WEIGHTS, CUTOFFS = (0, 1, 2, 3), np.linspace(-1, 0.4, 15)
 SUREST = 6.0  # no one member may outvote the rest
 

@@ -1,7 +1,7 @@
 """Keeps runs/reference/, and the generated tables of docs/results.md.
 
 reference_results.py store TEST RUN...   each run's masks, speed and training facts, as NAME-seedN.result.json
-reference_results.py score TEST          scores those masks into summary.json, with the paired differences
+reference_results.py score TEST [NAME...]  scores those masks, or just the named ones, into summary.json
 reference_results.py write               the tables, from summary.json alone
 """
 
@@ -26,6 +26,7 @@ from rl_compress.training.run import read_info
 
 ROOT = Path(__file__).parent.parent
 REFERENCE, DOCUMENT = ROOT / "runs/reference", ROOT / "docs/results.md"
+SUMMARY = REFERENCE / "summary.json"
 LAYOUT = yaml.safe_load((REFERENCE / "layout.yaml").read_text(encoding="utf-8"))
 COMPARED = {
     "f1": "F1",
@@ -46,11 +47,13 @@ def main():
 @click.argument("runs", nargs=-1)
 @click.option("--decoder", default="threshold")
 @click.option("--name", help="[default: the run folder's, without its digest]")
-def store(test, runs, decoder, name):
+@click.option("--style")
+def store(test, runs, decoder, name, style):
     corpus = load_corpus([test])
     for run in runs:
-        # The papers take a record as one unit; the tree decoder is scored as `rlc compress` runs it.
-        outputs = run_outputs(run, corpus, list(corpus), Decoding(Request(split=decoder == "tree"), decoder))
+        # The papers take a record as one unit; the other decoders are scored as `rlc compress` runs them.
+        request = Request(split=decoder != "threshold", style=style)
+        outputs = run_outputs(run, corpus, list(corpus), Decoding(request, decoder))
         info = read_info(Path(run))
         facts = {key: info[key] for key in ("training_sentences", "steps", "hardware", "metrics") if key in info}
         stem = name or re.sub(r"-[0-9a-f]{10}$", "", Path(run).name)
@@ -59,9 +62,10 @@ def store(test, runs, decoder, name):
 
 @main.command()
 @click.argument("test")
-def score(test):
+@click.argument("names", nargs=-1)
+def score(test, names):
     benchmark, rows, systems = Benchmark(load_corpus([test]), load_parser(find_parser()), Checker()), {}, {}
-    for name in LAYOUT["systems"]:
+    for name in names or LAYOUT["systems"]:
         if files := sorted(REFERENCE.glob(f"{name}-seed*{RESULT_SUFFIX}")):
             rows[name] = Row(name, [benchmark.score(prediction_outputs(path, benchmark.examples)) for path in files])
             speed = np.median([run.outputs.sentences_per_second for run in rows[name].runs])
@@ -74,18 +78,21 @@ def score(test):
     rounded = json.loads(
         json_text({"systems": systems, "differences": differences}), parse_float=lambda x: round(float(x), 5)
     )
-    (REFERENCE / "summary.json").write_text(json.dumps(rounded) + "\n", encoding="utf-8")
+    before = json.loads(SUMMARY.read_text(encoding="utf-8"))
+    known = {part: before[part] | rounded[part] for part in rounded}
+    ordered = {part: {name: own[name] for name in LAYOUT[part] if name in own} for part, own in known.items()}
+    SUMMARY.write_text(json.dumps(ordered) + "\n", encoding="utf-8")
 
 
 @main.command()
 def write():
-    summary = json.loads((REFERENCE / "summary.json").read_text(encoding="utf-8"))
+    summary = json.loads(SUMMARY.read_text(encoding="utf-8"))
     rows = []
     for name, found in summary["systems"].items():
         f1 = interval_cell(found["f1"], found["intervals"]["f1"])
         f1 += f" ±{found['seed_deviations']['f1']:.3f}" if found["seeds"] > 1 else ""
         others = [f"{found[metric]:.3f}" for metric in ("relation_f1", "compression_ratio", "grammar")]
-        speed = f"{found['sentences_per_second']:,.0f}"
+        speed = f"{found['sentences_per_second']:,.0f}" if found["sentences_per_second"] else ""
         rows.append(
             [
                 *LAYOUT["systems"][name],

@@ -26,11 +26,13 @@ def commands(text, size, folder):
         "--set",
         "evaluate_every=500",
     ]
-    start = ["--init", "bundled", "--slm", "bundled"]
+    start = ["--init", "bundled", "--slm", "bundled", "--set", "max_records=null", "--set", "dev_sentences=100"]
+    taught = ["--config", "student", "--teacher", "bundled-student-1", "--set", "teacher_decoder=threshold"]
     return {
         "prepare": [text, "--out", corpus, *parser],
-        "compress": ["--input", text, "--output", folder / "out.txt", *parser],
+        "compress": ["--input", text, "--output", folder / "out.txt", "--model", "bundled-student"],
         "pretrain-slm": ["--data", corpus, "--out", folder / "slm"],
+        "train-supervised": ["--data", corpus, *taught, "--out", folder / "student"],
         "train-policy": ["--data", corpus, *start, *tenth_of_an_epoch, "--out", folder / "policy"],
     }
 
@@ -51,4 +53,4 @@ def main(source, sizes):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), list(map(int, sys.argv[2:])) or [20_000, 200_000])
+    main(Path(sys.argv[1]), list(map(int, sys.argv[2:])) or [5000, 50_000])

@@ -1,16 +1,13 @@
 # Adapting the bundled models to your own unlabelled text, with --init bundled. Set target_ratio to the length you want.
-extends: cpu
-
-lm:
-  epochs: 3
-  batch_size: 16
-  learning_rate: 5.0e-4
-  evaluate_every: 20
+extends: adapt-offline
 
 reinforce:
-  reward: slm
-  target_ratio: 0.55
-  price_step: 0.25
-  kl_weight: 0.05
-  evaluate_every: 50
-  max_steps: 150
+  reward: slm+judge
+  weights: {slm: 0.2}
+  reference_price: 3.4
+  entropy_weight: 0.1
+  kl_weight: 0.03
+  learning_rate: 6.0e-4
+  max_steps: 400
+  evaluate_every: 100
+  select_by: last

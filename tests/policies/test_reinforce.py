@@ -127,6 +127,6 @@ def test_the_words_only_reward_needs_a_words_only_evaluator(toy, toy_slm, toy_po
 
 @pytest.mark.parametrize(("asked", "name"), [((), "birnn-chain"), (("--policy", "birnn"), "birnn")])
 def test_the_bundled_policy_can_be_adapted_as_a_chain_or_a_tagger(toy, asked, name):
-    start = "--config", "adapt", "--init", "bundled", "--slm", "bundled", *asked
+    start = "--config", "adapt-offline", "--init", "bundled", "--slm", "bundled", *asked
     rlc("train-policy", *start, "--data", toy, "--out", "run", *settings(max_steps=1, dev_sentences=4))
     assert read_header(Path("run", MODEL_FILE))["policy"] == name
