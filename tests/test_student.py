@@ -53,11 +53,14 @@ def test_it_takes_styles_ratios_limits_and_phrases(student):
         ("No drugs, guns, cash, or phones were found in the car.", "No", "found"),
         ("It isn't—the makers admit—safe to eat.", "n't", "safe"),
         ("He made no, or very little, profit on the sale.", "no", "profit"),
+        ("The envoy supposedly passed secrets to a spy in Vienna.", "supposedly", "passed"),
+        ("The shelter will close in March unless donors step in.", "unless", "close"),
+        ("The minister denied that the talks had begun.", "denied", "begun"),
         ("We can't ship the order before the end of the month.", "n't", "ship"),
         ("He left the restaurant without paying the bill.", "without", "paying"),
     ],
 )
-def test_it_keeps_a_negation_with_what_is_negated(student, text, negation, negated):
+def test_it_keeps_a_negation_or_a_qualifier_with_its_claim(student, text, negation, negated):
     for words in range(1, 10):
         result = student.compress(text, max_words=words, alternatives=3)
         assert all(negation in each.text for each in (result, *result.alternatives) if negated in each.text)

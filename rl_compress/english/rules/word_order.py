@@ -18,17 +18,36 @@ _CLITICS = frozenset({"'s", "'re", "'ve", "'ll", "'d", "'m"})
 
 
 def word_order_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
-    phrases = lists["negations"].find(sentence.words)
-    phrases += [range(index, index + 1) for index, word in enumerate(sentence.words) if word in _UNMARKED]
-    for phrase in phrases:
-        if not only_looks_negative(sentence, phrase.start) and not _is_an_answer(sentence.words, phrase.start):
-            yield from whole_phrase(phrase, Rule.NEGATION)
-            yield from _negation(sentence.words, phrase)
+    yield from _negations(sentence, lists)
+    yield from _qualifiers(sentence.words, lists)
     for index, word in enumerate(sentence.words):
         if word in _CLITICS and index:
             yield Need(index, index - 1, Rule.WRITTEN_WORD)
         elif sentence.glued[index] and not is_punctuation(word) and not is_punctuation(sentence.words[index - 1]):
             yield from tied(index - 1, index, Rule.WRITTEN_WORD)
+
+
+def _qualifiers(words: Sequence[str], lists: WordLists) -> Iterator[Need]:
+    for name, rule in ("hedges", Rule.HEDGE), ("truth_modifiers", Rule.TRUTH_MODIFIER):
+        for phrase in lists[name].find(words):
+            if words[phrase.start] != "then":  # far more often "next" than "at that time"
+                yield from (*whole_phrase(phrase, rule), Need(phrase.stop, phrase.start, rule))
+    for phrase in lists["conditions"].find(words):
+        yield from whole_phrase(phrase, Rule.CONDITION)
+        yield from (Need(index, phrase.start, Rule.CONDITION) for index in range(len(words)) if index not in phrase)
+    for phrase in lists["doubting_frames"].find(words):
+        yield from (Need(index, phrase.start, Rule.DOUBTED_CLAIM) for index in _rest_of_clause(words, phrase))
+
+
+def _negations(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
+    words, phrases = sentence.words, lists["negations"].find(sentence.words)
+    phrases += [range(index, index + 1) for index, word in enumerate(words) if word in _UNMARKED]
+    for phrase in phrases:
+        if not only_looks_negative(sentence, phrase.start) and not _is_an_answer(words, phrase.start):
+            yield from whole_phrase(phrase, Rule.NEGATION)
+            yield from _negation(words, phrase)
+            if phrase.stop < len(words) and words[phrase.stop] in lists["negation_limits"]:
+                yield Need(phrase.start, phrase.stop, Rule.SCOPE_OF_NEGATION)
 
 
 def _is_an_answer(words: Sequence[str], index: int) -> bool:
