@@ -53,4 +53,4 @@ def main(source, sizes):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), list(map(int, sys.argv[2:])) or [5000, 50_000])
+    main(Path(sys.argv[1]), list(map(int, sys.argv[2:])) or [3000, 30_000])

@@ -1,7 +1,7 @@
 """Trains Stable-Baselines3's PPO on `rl_compress/Compression-v1`, and writes its compressions for `rlc compare`.
 
 pip install stable-baselines3
-python examples/ppo.py train.jsonl dev.jsonl --minutes 8
+python examples/ppo.py train.jsonl dev.jsonl --minutes 5
 rlc compare ppo.txt first-words.txt random.txt --data dev.jsonl
 """
 
@@ -18,7 +18,9 @@ from stable_baselines3.common.env_util import make_vec_env
 import rl_compress.envs  # noqa: F401  (it registers the environment)
 
 ENV = "rl_compress/Compression-v1"
-REWARD = {"reward": "slm+structure+meaning", "target_ratio": 0.46, "reference_price": 1.0}
+# Under `slm`, any gap costs something, and PPO settles for the first words. `f1` needs references in both files.
+REWARD = {"reward": "f1+structure+ratio", "target_ratio": 0.46, "reference_price": 1.0}
+LEARNING = {"n_steps": 256, "batch_size": 256, "n_epochs": 4, "learning_rate": 1e-3, "ent_coef": 0.02}
 
 
 class Timer(BaseCallback):
@@ -43,12 +45,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("train")
     parser.add_argument("dev")
-    parser.add_argument("--minutes", type=float, default=8)
+    parser.add_argument("--minutes", type=float, default=5)
     arguments = parser.parse_args()
 
     envs = make_vec_env(lambda: gymnasium.make(ENV, data=arguments.train, **REWARD), n_envs=8, seed=0)
     # The reward comes at the end of a sentence, so it is not discounted.
-    model = PPO("MlpPolicy", envs, n_steps=256, batch_size=256, n_epochs=4, gamma=1.0, learning_rate=1e-3, seed=0)
+    model = PPO("MlpPolicy", envs, gamma=1.0, seed=0, **LEARNING)
     model.learn(10**9, Timer(arguments.minutes))
 
     env, random = gymnasium.make(ENV, data=arguments.dev, **REWARD), np.random.default_rng(0)
