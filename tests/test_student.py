@@ -69,7 +69,7 @@ def test_it_keeps_a_negation_or_a_qualifier_with_its_claim(student, text, negati
 
 def test_the_plain_tokenizer_agrees_with_the_parsers(parser):
     odd = ["Dr. Lee's U.S. firm (est. 1990) won't pay $5.50--or 10%--by 5pm...", "``I can't,'' she said: 'it's 3-1'."]
-    texts = [*TEXTS, *odd]
+    texts = [*TEXTS, *odd, "It is a cafe\u0301."]
     assert [each.tokens for each in Splitter().parse(texts)] == [each.tokens for each in parser.parse(texts)]
 
 

@@ -27,7 +27,7 @@ _OPENING = re.compile(
 )
 _CLOSING = re.compile(
     r"(?:``|''|--+|\.\.+|(?<=[^\W\d])n['’´`]t|(?<=.)['’](?:[sS]|re|ve|ll|d|m)|(?<=^[Cc]an)not|(?<=^CAN)NOT|(?<=\d)[%+$€£]"
-    r"|(?<=\d)(?:[kmc]?m|[km]?g|lb|oz|ft|mph|[kmg]b|[KMGT]B?|[ap]m|[ap]\.m\.)|[^\w@/%+$€£\\|~^=-]|_)$"
+    r"|(?<=\d)(?:[kmc]?m|[km]?g|lb|oz|ft|mph|[kmg]b|[KMGT]B?|[ap]m|[ap]\.m\.)|[^\w\u0300-\u036f@/%+$€£\\|~^=-]|_)$"
 )
 _WITHIN = re.compile(r"\.\.+|…|(?<=\w)(?:--+|—)(?=\S)|(?<=[^\W\d]),(?=[^\W\d])|``")
 _CLITIC = re.compile(r"['’](?:s|re|ve|ll|d|m|em|cause)")
