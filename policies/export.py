@@ -25,6 +25,8 @@ def export_policy(named: NamedPolicy, target: Path) -> None:
     policy = named.policy
     if type(policy).graph is Policy.graph or named.name not in POLICIES:
         raise RlcError(f"a {named.name} policy cannot be exported; birnn, student, bert-uni and the chains can")
+    if torch.__version__ < "2.13" and any(isinstance(module, torch.nn.RNNBase) for module in policy.modules()):
+        raise RlcError("exporting a recurrent policy needs torch 2.13 or later; older ones fix its sentences' length")
     encoder = getattr(policy, "word_encoder", None)
 
     def graph(inputs: dict[str, Tensor]) -> dict[str, Tensor]:

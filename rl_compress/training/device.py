@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from rl_compress.console import silence_notices
 from rl_compress.errors import RlcError
+from rl_compress.training.memory import limit_kernel_cache
 
 Value = TypeVar("Value")
 
@@ -40,6 +41,7 @@ class Processes:
     """This process among those that train one model. Outside torchrun it is the only one."""
 
     def __init__(self, device: str = "auto") -> None:
+        limit_kernel_cache()
         self.device = choose_device(device)
         self.rank, self.count = 0, 1
         self._accelerator = None
