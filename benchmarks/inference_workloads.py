@@ -19,7 +19,7 @@ from rl_compress.parallel import usable_cores
 from rl_compress.text.parser_install import find_parser
 
 BERT = "google-bert/bert-base-uncased"
-MAX_RECORDS, LARGE_RECORDS = 9000, 9 * BATCH_RECORDS
+MAX_RECORDS, LARGE_RECORDS = 9000, 12 * BATCH_RECORDS  # any fewer leave no whole round of workers to time
 TAGGER_SENTENCES = 2000
 
 
