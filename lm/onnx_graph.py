@@ -51,8 +51,7 @@ def onnx_graph(graph: Graph, parts: Sequence[nn.Module], sample: dict[str, Tenso
         raise RlcError(f"torch cannot export this network: {str(error.__cause__ or error)[:200]}") from error
     assert program
     model = program.model_proto
-    for each in (model.graph, *model.graph.node, *model.graph.input, *model.graph.output, *model.graph.value_info):
+    whole = model.graph
+    for each in (whole, *whole.node, *whole.input, *whole.output, *whole.value_info, *whole.initializer):
         each.ClearField("metadata_props")  # stack traces, with this machine's paths
-    for each in model.graph.initializer:
-        each.ClearField("metadata_props")
     return model

@@ -6,7 +6,8 @@ from typing import Any, Literal
 import torch
 from torch import Tensor, nn
 
-from rl_compress.data.padding import pad
+from rl_compress.data.padding import on_device
+from rl_compress.models.batch import Batch
 from rl_compress.text.sentence import Sentence
 
 Cell = Literal["lstm", "gru", "rnn"]
@@ -43,8 +44,7 @@ def gather_tokens(features: Tensor, positions: Tensor) -> Tensor:
 
 def head_positions(sentences: Sequence[Sentence], device: torch.device) -> Tensor:
     """[sentences, tokens]. A root is its own head."""
-    heads = pad([sentence.heads for sentence in sentences], device)
-    return torch.where(heads < 0, torch.arange(heads.shape[1], device=device), heads)
+    return on_device(Batch(sentences).heads, device)
 
 
 def reverse_sentences(features: Tensor, lengths: Tensor) -> Tensor:

@@ -35,9 +35,9 @@ def export_policy(named: NamedPolicy, target: Path) -> None:
         return policy.graph(inputs)
 
     sentences = sample_sentences()
-    sample = Inputs(Batch(sentences, getattr(policy, "vocabulary", None)), policy.device)
     given = {"ratios": torch.zeros(len(sentences)), "style": torch.zeros(1, dtype=torch.long)}
-    sample.offer(given | (encoder.piece_tensors(sentences) if encoder else {}))
+    given |= encoder.piece_tensors(sentences) if encoder else {}
+    sample = Inputs(Batch(sentences, getattr(policy, "vocabulary", None)), policy.device, **given)
     model = onnx_graph(graph, [policy, *([encoder.network] if encoder else [])], sample)
     model.metadata_props.add(key=HEADER_KEY, value=json.dumps(_header(named)))
     model.metadata_props.add(key=CHECKSUM_KEY, value=NO_CHECKSUM)

@@ -1,7 +1,6 @@
 """Running a policy over any number of sentences."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -51,8 +50,8 @@ class PolicyScorer(Scorer):
         return self._styled(style).calibration
 
 
-def policy_system(policy: Policy, decoder: str | None = None, guards: Path | None = None) -> System:
-    return System(PolicyScorer(policy), decoder, guards)
+def policy_system(policy: Policy, decoder: str | None = None) -> System:
+    return System(PolicyScorer(policy), decoder)
 
 
 def held_out_masks(policy: Policy, examples: Sequence[Example]) -> list[Mask]:

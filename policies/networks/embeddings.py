@@ -85,7 +85,7 @@ class EmbeddingPolicy(Policy):
         return Inputs(Batch(sentences, self.vocabulary), self.device)
 
     def lengths(self, sentences: Sequence[Sentence]) -> Tensor:
-        return torch.tensor([len(sentence) for sentence in sentences], device=self.device)
+        return self.inputs(sentences)["lengths"]
 
     def head_positions(self, sentences: Sequence[Sentence]) -> Tensor:
         return head_positions(sentences, self.device)

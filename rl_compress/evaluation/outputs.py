@@ -18,7 +18,7 @@ from rl_compress.decoding.system import System
 from rl_compress.errors import RlcError
 from rl_compress.lm.int8 import quantize_encoder
 from rl_compress.models.exported import ExportedPolicy
-from rl_compress.models.files import ONNX_SUFFIX, is_bundled, is_on_hub, warn_of_other_parser
+from rl_compress.models.files import is_bundled, is_export, is_on_hub, warn_of_other_parser
 from rl_compress.policies.baselines.simple import first_words, keep_all
 from rl_compress.policies.predict import held_out_masks, policy_system
 from rl_compress.policies.registry import TREE_ILP, load_policy, new_policy
@@ -54,7 +54,9 @@ class SystemOutputs:
 
 
 def is_run(name: str) -> bool:
-    return Path(name).is_dir() or name.endswith((".safetensors", ONNX_SUFFIX)) or is_bundled(name) or is_on_hub(name)
+    return (
+        Path(name).is_dir() or name.endswith(".safetensors") or is_export(name) or is_bundled(name) or is_on_hub(name)
+    )
 
 
 def system_outputs(name: str, corpus: Corpus, examples: Sequence[Example], decoding: Decoding) -> SystemOutputs:
@@ -90,7 +92,7 @@ def _baseline_masks(name: str, corpus: Corpus, examples: Sequence[Example], requ
 
 def run_outputs(run: str, corpus: Corpus, examples: Sequence[Example], decoding: Decoding) -> SystemOutputs:
     oracle = None
-    if run.endswith(ONNX_SUFFIX) and not Path(run).is_dir():
+    if is_export(run):
         exported = ExportedPolicy(Path(run), decoding.int8)
         system, parser, judges = (
             System(exported, decoding.decoder),

@@ -87,10 +87,14 @@ def _bundled_file(name: str) -> Path:
     return Path(str(files("rl_compress.models") / "bundled" / name))
 
 
+def is_export(run: str | Path) -> bool:
+    return str(run).endswith(ONNX_SUFFIX) and not Path(run).is_dir()
+
+
 def find_export(run: str | Path, device: str) -> Path | None:
     """The ONNX file that runs this policy, if there is one."""
     on_cpu = device in ("auto", "cpu")
-    if str(run).endswith(ONNX_SUFFIX) and not Path(run).is_dir():
+    if is_export(run):
         if not on_cpu:
             raise RlcError(f"{run} runs on the CPU; for {device}, give the run that it was exported from")
         return Path(run)
