@@ -22,6 +22,7 @@ from rl_compress.lm.recurrent import TwoWayRecurrent
 from rl_compress.policies.algorithms.chain_reinforcement import ChainReinforcement
 from rl_compress.policies.algorithms.collecting import ReinforceConfig
 from rl_compress.policies.registry import load_policy
+from rl_compress.training.config import DEFAULT_CONFIG, read_config
 from rl_compress.training.device import CPU, Processes
 from rl_compress.training.task import Step
 
@@ -44,7 +45,8 @@ def _update(optimizer, loss):
 
 
 def reinforce(data):
-    corpus, config = _short_corpus(data), ReinforceConfig()
+    """From the bundled policy, with the settings that `rlc train-policy` has by default."""
+    corpus, config = _short_corpus(data), ReinforceConfig(**read_config(DEFAULT_CONFIG)["reinforce"])
     env = BatchedCompressionEnv(config, Evaluator.load("bundled"))
     task = ChainReinforcement(load_policy("bundled"), env, corpus.select(np.arange(10)), config).train()
     optimizer = torch.optim.AdamW(task.model.parameters(), 1e-5, fused=True)

@@ -13,5 +13,5 @@ experiment:
   seeds: [0, 1, 2]
   systems:
     reinforce: {trainer: reinforce, settings: {max_steps: 180}}
-    grpo: {trainer: reinforce, settings: {algorithm: grpo, max_steps: 130}}
+    grpo: {trainer: reinforce, settings: {algorithm: grpo, max_steps: 125}}
     best-of-k: {trainer: reinforce, settings: {algorithm: best-of-k, max_steps: 180}}

@@ -26,8 +26,10 @@ experiment:
       settings: {reward: lm, slm: runs/lm, init: "@birnn"}
 
     # With no references at all.
-    ilp: {trainer: supervised, settings: {policy: ilp}}
-    birnn-pseudo: {trainer: supervised, settings: {labels: teacher, epochs: 2}}
+    ilp:
+      trainer: supervised
+      settings: {policy: ilp, network: &teacher {headline: true, shortest: 9, longest: 11, aside_factor: 0.02}}
+    birnn-pseudo: {trainer: supervised, settings: {labels: teacher, teacher_network: *teacher, epochs: 2}}
     evaluator-slm-no-references:
       trainer: reinforce
       settings: {reward: slm, slm: runs/slm, init: "@birnn-pseudo"}

@@ -3,10 +3,7 @@ extends: bundled
 
 supervised:
   policy: student-chain
-  labels: mixed
-  teacher: bundled-large
+  batch_size: 48
   network: {gap_size: 32, max_words: 22000, vectors: en_core_web_md, dropout: 0.1, word_dropout: 0.05}
   epochs: 3
-  learning_rate: 5.0e-3
-  evaluate_every: 1000
   dev_sentences: 500

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -13,6 +14,8 @@ from rl_compress.text.sentence import Sentence
 from rl_compress.text.splitter import Splitter
 
 Graph = Callable[[dict[str, Tensor]], dict[str, Tensor]]
+
+_WORTH_HALVING = 10_000  # values
 
 
 def sample_sentences() -> list[Sentence]:
@@ -55,3 +58,15 @@ def onnx_graph(graph: Graph, parts: Sequence[nn.Module], sample: dict[str, Tenso
     for each in (whole, *whole.node, *whole.input, *whole.output, *whole.value_info, *whole.initializer):
         each.ClearField("metadata_props")  # stack traces, with this machine's paths
     return model
+
+
+def store_halves_as_halves(graph: Any) -> None:
+    """Weights that were saved at half precision lose nothing by it. ONNX Runtime widens them once, on loading."""
+    from onnx import TensorProto, helper, numpy_helper
+
+    for weight in graph.initializer:
+        name, values = weight.name, numpy_helper.to_array(weight)
+        is_large = weight.data_type == TensorProto.FLOAT and values.size >= _WORTH_HALVING
+        if is_large and np.array_equal(values, halves := values.astype(np.float16)):
+            weight.CopyFrom(numpy_helper.from_array(halves, f"{name}.half"))
+            graph.node.insert(0, helper.make_node("Cast", [weight.name], [name], to=TensorProto.FLOAT))

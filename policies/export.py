@@ -11,7 +11,7 @@ from torch import Tensor
 
 from rl_compress.errors import RlcError
 from rl_compress.files import atomic_path
-from rl_compress.lm.onnx_graph import onnx_graph, sample_sentences
+from rl_compress.lm.onnx_graph import onnx_graph, sample_sentences, store_halves_as_halves
 from rl_compress.models.batch import Batch
 from rl_compress.models.exported import CHECKSUM_KEY, NO_CHECKSUM
 from rl_compress.models.files import FORMAT_VERSION, HEADER_KEY
@@ -39,6 +39,7 @@ def export_policy(named: NamedPolicy, target: Path) -> None:
     given |= encoder.piece_tensors(sentences) if encoder else {}
     sample = Inputs(Batch(sentences, getattr(policy, "vocabulary", None)), policy.device, **given)
     model = onnx_graph(graph, [policy, *([encoder.network] if encoder else [])], sample)
+    store_halves_as_halves(model.graph)
     model.metadata_props.add(key=HEADER_KEY, value=json.dumps(_header(named)))
     model.metadata_props.add(key=CHECKSUM_KEY, value=NO_CHECKSUM)
     before, _, after = (stored := model.SerializeToString()).rpartition(NO_CHECKSUM.encode())

@@ -13,9 +13,9 @@ class Inputs(dict[str, Tensor]):
     def __init__(self, batch: Batch, device: torch.device, **offered: Tensor) -> None:
         """`offered` may be read too."""
         super().__init__()
-        self._batch, self._device, self._offered = batch, device, offered
+        self.batch, self._device, self._offered = batch, device, offered
 
     def __missing__(self, name: str) -> Tensor:
         is_offered = name in self._offered
-        self[name] = self._offered[name] if is_offered else on_device(getattr(self._batch, name), self._device)
+        self[name] = self._offered[name] if is_offered else on_device(getattr(self.batch, name), self._device)
         return self[name]

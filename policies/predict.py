@@ -33,6 +33,7 @@ class PolicyScorer(Scorer):
         self.is_chain = isinstance(policy, BiRnnChain)
         self.styles = policy.settings.styles if self.is_chain else ()
         self.has_confidence = self.is_chain and policy.settings.confidence
+        self.makes_parse = self.is_chain and policy.settings.makes_parse
 
     def _styled(self, style: str | None) -> Any:
         return self._policy.in_style(style) if isinstance(self._policy, BiRnnChain) else self._policy

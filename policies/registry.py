@@ -30,6 +30,10 @@ POLICIES: dict[str, tuple[str, dict[str, Any]]] = {
     "bert-chain": ("networks.bert.chain.BertChain", {}),
     "student": ("networks.birnn.BiRnn", _NO_PARSE),
     "student-chain": ("networks.chain.BiRnnChain", _NO_PARSE | {"ending_size": 16, "syntax_weight": 0.1}),
+    "parsing-chain": (
+        "networks.chain.BiRnnChain",
+        _NO_PARSE | {"ending_size": 24, "syntax_weight": 0.3, "makes_parse": True},
+    ),
     "bert": ("networks.bert.tagger.BertTagger", {}),
     "bert-uni": ("networks.bert.tagger.BertTagger", {}),
     "bert-bi": (_HISTORY, {"history": 1}),
@@ -46,9 +50,10 @@ POLICIES: dict[str, tuple[str, dict[str, Any]]] = {
     "slahan": ("baselines.slahan.SlahanTagger", {}),
 }
 _USUAL_RATIO_SHARE = 0.25
-CHAINS = ("birnn-chain", "bert-chain", "student-chain")
+CHAINS = ("birnn-chain", "bert-chain", "student-chain", "parsing-chain")
 # A chain is a BiRNN with more parts, and may gain or lose some, so it can start from any of these.
-_GROWS_INTO = {*product(("birnn", *CHAINS[:2]), CHAINS[:2]), *product(("student", "student-chain"), ["student-chain"])}
+_GROWS_INTO = {*product(("birnn", *CHAINS[:2]), CHAINS[:2]), ("student", "student-chain")}
+_GROWS_INTO |= {(name, name) for name in CHAINS}
 
 
 @dataclass(frozen=True)

@@ -33,13 +33,14 @@ def load(
 
     `decoder` is by default `chain` for a chain policy, and `tree` for any other.
     `guards` is a YAML file of additions to the rules' word lists. `int8` speeds up a pretrained encoder on a CPU.
+    `parser` names a spaCy model; `bundled` makes its own parse unless one is named.
     `trust_code` lets a run import the plug-in that it names.
     """
     scorer, trained_parser = _scorer(model, device, int8, trust_code)
     system = System(scorer, decoder, Path(guards) if guards else None)
     options: dict[str, Any] = {"decoder": decoder, "guards": guards, "parser": parser, "device": device, "int8": int8}
     reload = partial(load, model, trust_code=trust_code, **options)
-    if not system.needs_parse:
+    if not (system.needs_parse or (parser and scorer.makes_parse)):
         return Compressor(Shortener(system, Splitter()), reload)
     from rl_compress.text.parser import Parser
     from rl_compress.text.parser_install import find_parser

@@ -1,4 +1,4 @@
-"""What RL adds for a chain policy: holding its other styles, and teaching it the judge's verdicts."""
+"""What RL adds for a chain policy: holding its other styles and its parse, and teaching it the judge's verdicts."""
 
 from dataclasses import replace
 
@@ -15,11 +15,12 @@ from rl_compress.policies.algorithms.reinforcement import Reinforcement
 from rl_compress.policies.base import Policy
 from rl_compress.policies.distributions.base import MaskDistribution
 from rl_compress.policies.networks.chain import BiRnnChain, StyledChain
+from rl_compress.policies.networks.syntax_guesser import drift
 from rl_compress.policies.registry import NamedPolicy
 from rl_compress.training.task import Loss
 
-# On the KL of each style that is not being trained. All styles share the network's states, so they would drift.
-_HOLD_WEIGHT = 0.3
+# On the KL of each other style, and of the parse. They share the network's states, so they would drift.
+_HOLD_WEIGHT, _PARSE_HOLD_WEIGHT = 0.3, 0.05
 
 
 class ChainReinforcement(Reinforcement):
@@ -44,10 +45,18 @@ class ChainReinforcement(Reinforcement):
             before = self.start.in_style(style).chain(at_start.states, at_start.places)
             metrics[f"train/{style}/kl"] = before.kl(other, episodes.masks).sum()
             total = total + _HOLD_WEIGHT * metrics[f"train/{style}/kl"]
+        if self.model.settings.makes_parse:
+            metrics["train/syntax/kl"] = episodes.masks.shape[1] * self._parse_drift(chain, at_start)
+            total = total + _PARSE_HOLD_WEIGHT * metrics["train/syntax/kl"]
         if JUDGE in episodes.rewards.terms:
             metrics["train/confidence_loss"] = self._confidence_loss(chain, others, episodes)
             total = total + metrics["train/confidence_loss"]
         return replace(loss, total=total, metrics=metrics)
+
+    def _parse_drift(self, chain: StyledChain, at_start: StyledChain) -> Tensor:
+        assert self.model.syntax and self.start.syntax
+        inputs = self.model.inputs(chain.places.sentences)
+        return drift(self.model.syntax(chain.states, inputs), self.start.syntax(at_start.states, inputs))
 
     def _confidence_loss(self, chain: StyledChain, others: list[StyledChain], episodes: Collected) -> Tensor:
         """On the samples, and on each other style's best output. It does not change the policy's states."""

@@ -37,11 +37,14 @@ class ChainImitation(Imitation):
         return replace(example, references=own)
 
     def forward(self, step: Step) -> Loss:
-        if self._teacher and not isinstance(self._teacher, BiRnnChain):
-            return super().forward(step)
         sentences = [example.sentence for example in step.examples]
+        inputs = self.model.inputs(sentences)
+        if self._teacher and not isinstance(self._teacher, BiRnnChain):
+            loss = super().forward(step)
+            syntax = self._syntax_loss(self.model.states(inputs), inputs) if self.model.syntax else 0
+            return replace(loss, total=loss.total + syntax)
         draws = sentence_noise(len(sentences), 1, self.model.device)[:, 0].tolist()
-        states, losses = self.model.encode(sentences), []
+        states, losses = self.model.states(inputs), []
         taught = [row for row, example in enumerate(step.examples) if self._is_taught(example)]
         if taught:
             losses.append(self._divergences([sentences[row] for row in taught], states[taught]).sum())
@@ -53,8 +56,12 @@ class ChainImitation(Imitation):
                 chain = self.model.in_style(style).chain(states[rows], places)
                 losses.append(-chain.log_prob(pad(masks, states.device, bool)[:, None]).sum())
         if self.model.syntax:
-            losses.append(self.model.settings.syntax_weight * self.model.syntax(states, self.model.inputs(sentences)))
+            losses.append(self._syntax_loss(states, inputs))
         return Loss(torch.stack(losses).sum(), sum(map(len, sentences)), {})
+
+    def _syntax_loss(self, states: Tensor, inputs: Mapping[str, Tensor]) -> Tensor:
+        assert self.model.syntax
+        return self.model.settings.syntax_weight * self.model.syntax.loss(states, inputs)
 
     def _divergences(self, sentences: Sequence[Sentence], states: Tensor) -> Tensor:
         """KL from the teacher, summed over the styles: [sentences]."""
@@ -77,7 +84,8 @@ class ChainImitation(Imitation):
             return self._divergences(batch, self.model.encode(batch)).tolist()
 
         mean = fmean(map_by_length(divergences, [len(sentence) for sentence in sentences]))
-        return -mean, self._by_style()[1] | {"eval/teacher_kl": mean}
+        f1, summary = self._by_style()  # references lead away from the teacher, so its KL cannot judge a mixture
+        return f1 if self._config.labels == "mixed" else -mean, summary | {"eval/teacher_kl": mean}
 
     def _by_style(self) -> tuple[float, dict[str, float | str]]:
         """The mean F1 over the styles, and the first style's summary with the others' F1."""

@@ -8,6 +8,7 @@ from rl_compress.policies.algorithms.collecting import Collected, Gain, Reinforc
 # Samples that score almost alike would otherwise teach as much as any others.
 _LEAST_SPREAD = 0.05
 _LARGEST_LOG_RATIO = 5.0
+_SCALE = 0.2  # so that a `kl_weight` holds it about as firmly as it holds reinforce
 
 
 def grpo(episodes: Collected, log_probs: Tensor, config: ReinforceConfig) -> Gain:
@@ -20,4 +21,4 @@ def grpo(episodes: Collected, log_probs: Tensor, config: ReinforceConfig) -> Gai
     clipped = ratios.clamp(1 - config.clip, 1 + config.clip)
 
     curves = {"train/approx_kl": ratios - 1 - log_ratios, "train/clip_fraction": (ratios != clipped).float()}
-    return Gain(torch.minimum(advantages * ratios, advantages * clipped), curves)
+    return Gain(_SCALE * torch.minimum(advantages * ratios, advantages * clipped), curves)

@@ -133,6 +133,8 @@ def _starting_point(config: ReinforceConfig, corpus: Corpus, options: RunOptions
     if config.init == RANDOM_WEIGHTS:
         notice("Warm start: none, random weights")
         named = new_policy(config.policy or DEFAULT_CHAIN, _network(config, config.policy), corpus, assets)
+        if getattr(named.policy.settings, "makes_parse", False):
+            raise RlcError("only supervised training teaches a policy its parse; leave out --init random")
     else:
         run = config.init or options.out / WARM_START
         notice(f"Warm start: {run}")

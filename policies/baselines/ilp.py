@@ -7,7 +7,7 @@ The integer program is solved exactly, by dynamic programming over the tree.
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import Field, PositiveInt
@@ -20,7 +20,7 @@ from rl_compress.decoding.guarded_tree import guarded, word_tree
 from rl_compress.decoding.pruning import PruningTree, as_mask, best_subtrees
 from rl_compress.english.rules.gather import Family, needs_of
 from rl_compress.english.rules.leads import lead_words
-from rl_compress.english.rules.needs import is_set_off
+from rl_compress.english.rules.needs import CALENDAR, is_set_off
 from rl_compress.english.word_lists import word_lists
 from rl_compress.policies.base import Policy, PolicySettings, certain_logits
 from rl_compress.text.align import closing_stop
@@ -28,6 +28,10 @@ from rl_compress.text.sentence import NO_HEAD, Sentence
 from rl_compress.text.tree import is_word
 
 _ASIDES = frozenset({"appos", "npadvmod", "parataxis", "relcl"})
+_DATES = CALENDAR.union(
+    """january february march april may june july august september october november december week weekend month year
+    morning afternoon evening night""".split()
+)
 
 
 class TreeIlpSettings(PolicySettings):
@@ -36,6 +40,7 @@ class TreeIlpSettings(PolicySettings):
     longest: PositiveInt = 10
     position_decay: float = Field(default=0.9, gt=0, le=1)  # news puts what matters first
     aside_factor: float = Field(default=0.1, ge=0, le=1)  # for set-off and fronted phrases
+    headline: bool = False  # also go without what a headline leaves out: dates, "officials said" and later sentences
 
 
 class TreeIlp(Policy):
@@ -69,6 +74,8 @@ class TreeIlp(Policy):
     def _compress(self, record: Sentence, ratio: float) -> list[bool]:
         mask: list[bool] = []
         for tokens in record.tree_ranges():
+            if mask and self.settings.headline:
+                return mask + [False] * (len(record) - len(mask))
             sentence = record.part(tokens)
             tree, gains, limit = self.program(sentence, ratio)
             frontier = best_subtrees(tree, gains, [1] * len(sentence), pareto=True)
@@ -83,10 +90,13 @@ class TreeIlp(Policy):
         """The constraints, each word's gain, and the most words to keep."""
         lists, settings = word_lists(), self.settings
         needs = needs_of(sentence, lists, (Family.GRAMMAR, Family.WHOLES))
-        tree = guarded(word_tree(sentence, lists), sentence, needs, lead_words(sentence, lists))
+        leads, gains = lead_words(sentence, lists), self._gains(sentence)
+        tree = guarded(word_tree(sentence, lists), sentence, needs, leads)
+        for index in _not_in_a_headline(sentence, leads) if settings.headline else ():
+            gains[index] = 0.0
         own_limit = min(max(settings.ratio * len(sentence), settings.shortest), settings.longest)
         limit = ratio * len(sentence) - 1 if ratio else own_limit
-        return tree, self._gains(sentence), round(limit)
+        return tree, gains, round(limit)
 
     def _gains(self, sentence: Sentence) -> list[float]:
         assets, settings = self.assets, self.settings
@@ -103,3 +113,12 @@ class TreeIlp(Policy):
             importance = (1 + information) * standing[index] * settings.position_decay**index
             gains[index] = attachment * importance * is_word(sentence, index)
         return gains
+
+
+def _not_in_a_headline(sentence: Sentence, leads: Sequence[int]) -> Iterator[int]:
+    reported = {index for lead in leads if sentence.deps[lead] == "ccomp" for index in sentence.subtree(lead)}
+    if reported:
+        yield from set(range(len(sentence))) - reported
+    for index, dep in enumerate(sentence.deps):
+        if dep in ("pobj", "npadvmod") and sentence.words[index] in _DATES:
+            yield from sentence.subtree(sentence.heads[index] if dep == "pobj" else index)

@@ -27,10 +27,12 @@ class PlaceGrid:
         return self._inputs["place_heads"]
 
     @property
-    def article_clashes(self) -> Tensor:
-        """[sentences, from place, to place]: true for a gap between "a" or "an" and a word that takes the other."""
+    def clashes(self) -> Tensor:
+        """[sentences, from place, to place]: true for a gap that would leave "an man" or "the the"."""
         given, wanted = self._inputs["articles"].float(), self._inputs["wanted_articles"].float()
-        return (given[:, :, None] * wanted[:, None]).triu(2) < 0
+        hashes = self._inputs["word_hashes"]
+        is_repeat = (hashes[:, :, None] == hashes[:, None]) & self.is_word[:, None]
+        return (2 * is_repeat.float() - given[:, :, None] * wanted[:, None]).triu(2) > 0
 
 
 class Places(PlaceGrid):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import torch
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveInt, model_validator
 from torch import Tensor, nn
 
 from rl_compress.decoding.calibration import Calibration
@@ -13,13 +13,14 @@ from rl_compress.decoding.steps import Steps
 from rl_compress.decoding.system import check_style
 from rl_compress.policies.distributions.chain import Chain
 from rl_compress.policies.distributions.places import PlaceGrid, Places
+from rl_compress.policies.inputs import Inputs
 from rl_compress.policies.networks.birnn import BiRnn, BiRnnSettings
 from rl_compress.policies.networks.gaps import GapScorer, RiskScorer
 from rl_compress.policies.networks.syntax_guesser import SyntaxGuesser
 from rl_compress.text.sentence import Sentence
 
-# What "an man" costs, in nats. The network reads words and not their sounds, so it could not learn this.
-_WRONG_ARTICLE = 6.0
+# What "an man" or "the the" costs, in nats. The network has neither the sounds of words nor a way to compare them.
+_CLASH = 6.0
 
 
 class ChainSettings(BiRnnSettings):
@@ -28,6 +29,13 @@ class ChainSettings(BiRnnSettings):
     length_bias: dict[str, float] = {}  # by style: nats added for each word that is kept
     confidence: bool = False  # also predict the judge's verdict; RL with the term `judge` turns this on
     syntax_weight: NonNegativeFloat = 0.0  # of a supervised side task, guessing the parse; for one that reads none
+    makes_parse: bool = False  # the rules read that guess
+
+    @model_validator(mode="after")
+    def _learns_its_parse(self) -> Self:
+        if self.makes_parse and not self.syntax_weight:
+            raise ValueError("makes_parse needs a syntax_weight")
+        return self
 
 
 class Style(nn.Module):
@@ -121,9 +129,12 @@ class BiRnnChain(BiRnn):
 
     def encode(self, sentences: Sequence[Sentence]) -> Tensor:
         """The states that all styles share: [sentences, tokens, width]."""
-        inputs = self.inputs(sentences)
+        return self.states(self.inputs(sentences))
+
+    def inputs(self, sentences: Sequence[Sentence]) -> Inputs:
+        inputs = super().inputs(sentences)
         inputs["ratios"] = torch.zeros(len(sentences), device=self.device)
-        return self.states(inputs)
+        return inputs
 
     def chain(self, states: Tensor, places: Places) -> StyledChain:
         return StyledChain(self._scores(self._style(states), self._length_bias, places), places, states)
@@ -131,19 +142,28 @@ class BiRnnChain(BiRnn):
     def _scores(self, styled: Tensor, bias: float | Tensor, places: PlaceGrid) -> Tensor:
         """[sentences, from place, to place]"""
         keep = (self.output(styled)[..., 0].gather(1, places.tokens) + bias) * places.is_word
-        return keep[:, None] + self.gaps(styled, places) - _WRONG_ARTICLE * places.article_clashes
+        return keep[:, None] + self.gaps(styled, places) - _CLASH * places.clashes
 
     def graph(self, inputs: Mapping[str, Tensor]) -> dict[str, Tensor]:
         """The input `style` is a style's number: [1]."""
         states, places, style = self.states(inputs), PlaceGrid(inputs), inputs["style"]
         biases = states.new_tensor([self.in_style(name)._length_bias for name in self.settings.styles or [None]])
-        outputs = {"scores": self._scores(_in_numbered_style(self.styles, states, style), biases[style], places)}
-        return outputs | ({"risks": self.risks(states, places)} if self.risks else {})
+        scores = self._scores(_in_numbered_style(self.styles, states, style), biases[style], places)
+        return self._outputs(scores, states, places, inputs)
+
+    def _outputs(
+        self, scores: Tensor, states: Tensor, places: PlaceGrid, inputs: Mapping[str, Tensor]
+    ) -> dict[str, Tensor]:
+        outputs = {"scores": scores.float()} | ({"risks": self.risks(states, places)} if self.risks else {})
+        return outputs | (self.syntax.guesses(states, inputs) if self.syntax and self.settings.makes_parse else {})
 
     def steps(self, sentences: Sequence[Sentence], ratios: Tensor) -> list[Steps]:
-        chain = self.distribution(sentences, ratios)
-        risks = self.risks(chain.states, chain.places).cpu().numpy() if self.risks else None
-        return Steps.of_batch(chain.places.words, chain.scores.cpu().numpy(), risks, self.risk_curve.tolist())
+        inputs = self.inputs(sentences)
+        states, places = self.states(inputs), PlaceGrid(inputs)
+        outputs = self._outputs(self._scores(self._style(states), self._length_bias, places), states, places, inputs)
+        return inputs.batch.steps(
+            {name: each.cpu().numpy() for name, each in outputs.items()}, self.risk_curve.tolist()
+        )
 
     def forward(self, sentences: Sequence[Sentence], ratios: Tensor) -> Tensor:
         """The marginals, as logits."""

@@ -19,6 +19,7 @@ from rl_compress.data.readers import BINARY_FORMATS, RecordFile, format_of
 from rl_compress.data.records import ReadOptions, Record
 from rl_compress.data.streaming import available_batches, chunks
 from rl_compress.files import file_digest
+from rl_compress.models.files import find_export, find_model
 from rl_compress.parallel import map_in_order, usable_cores
 
 ERRORS_SHOWN = 10
@@ -41,7 +42,7 @@ def compress_records(
     records = file.announced(file) if file else (Record(text, number) for number, text in enumerate(texts, 1))
     is_one_batch, alternatives = job.request["share_limit"], job.request["alternatives"]
     whole_file = source if isinstance(source, Path) and source.is_file() and not is_one_batch else None
-    workers = _worker_count(workers, whole_file, job.model["device"])
+    workers = _worker_count(workers, whole_file, job)
     if workers == 1:
         job([])  # a bad model or request is refused before any output
 
@@ -74,13 +75,14 @@ def compress_records(
     return sink.counts
 
 
-def _worker_count(asked: int | None, source: Path | None, device: str) -> int:
+def _worker_count(asked: int | None, source: Path | None, job: CompressJob) -> int:
     """A pipe gets one, so that each line is answered at once."""
     if not source:
         return 1
     if asked or source.stat().st_size <= PARALLEL_FROM_BYTES:
         return asked or 1
-    return 1 if _means_a_gpu(device) else min(usable_cores(), MAX_DEFAULT_WORKERS)
+    model, device = job.model["model"], job.model["device"]
+    return 1 if not find_export(model, device) and _means_a_gpu(device) else min(usable_cores(), MAX_DEFAULT_WORKERS)
 
 
 def _means_a_gpu(device: str) -> bool:
@@ -95,8 +97,6 @@ def _identity(job: CompressJob, source: Path | None, settings: list[object]) -> 
     """A digest of all that decides the output; None where the input cannot be read twice."""
     if not source:
         return None
-    from rl_compress.models.files import find_export, find_model
-
     model = job.model["model"]
     files = source, find_export(model, job.model["device"]) or find_model(model, "policy")[0], job.model["guards"]
     digests = [file_digest(path) for path in files if path]

@@ -14,7 +14,7 @@ from rl_compress.decoding.pruning import as_mask
 from rl_compress.decoding.request import Request
 from rl_compress.decoding.review import Decoded, reviewed
 from rl_compress.decoding.scored_record import Demands, ScoredRecord
-from rl_compress.decoding.steps import Steps
+from rl_compress.decoding.steps import Steps, with_own_parse
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.punctuation import Punctuator
 from rl_compress.text.sentence import Mask, Sentence
@@ -54,7 +54,8 @@ def _best_mask(record: ScoredRecord[ChainSentence], request: Request, calibratio
 def calibrate(sentences: Sequence[Sentence], steps: Sequence[Steps], lists: WordLists) -> Calibration:
     """So that the outputs for these sentences keep, on average, the share of tokens that is asked for."""
     lengths = []
-    for sentence, own in zip(sentences, steps, strict=True):
+    for source, own in zip(sentences, steps, strict=True):
+        sentence = with_own_parse(source, [own])
         punctuator = Punctuator(sentence)
         scores, shares = np.full(len(own.words) + 1, -np.inf), np.zeros(len(own.words) + 1)
         for path, words in ChainSentence(sentence, own, Demands(), lists).by_length():

@@ -16,6 +16,7 @@ class Scorer(ABC):
     styles: Sequence[str]
     has_confidence: bool
     reads_parse: bool
+    makes_parse: bool  # its `steps` carry one, for the rules
     cutoff: float  # the threshold, as a logit
 
     @abstractmethod

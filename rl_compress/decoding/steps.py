@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rl_compress.text.sentence import Mask
+from rl_compress.text.sentence import Mask, Sentence
 
 
 @dataclass(frozen=True)
@@ -17,17 +17,7 @@ class Steps:
     scores: np.ndarray
     risks: np.ndarray | None = None  # minus the log-chance that a step's gap does no harm
     risk_curve: tuple[float, float] = (1.0, 1.0)  # a factor and a power, which calibrate the sum of the risks
-
-    @classmethod
-    def of_batch(
-        cls, words: Sequence[Sequence[int]], scores: np.ndarray, risks: np.ndarray | None, curve: Sequence[float]
-    ) -> list["Steps"]:
-        """From padded arrays, [sentences, places, places]."""
-        steps = []
-        for row, own in enumerate(words):
-            cut = row, slice(len(own) + 2), slice(len(own) + 2)
-            steps.append(cls(own, scores[cut], None if risks is None else risks[cut], (curve[0], curve[1])))
-        return steps
+    parsed: Sentence | None = None  # the sentence with the policy's own parse, if it makes one
 
     def keep_chances(self) -> np.ndarray:
         """Each word's marginal, from the sums over the paths that lead to it and from it."""
@@ -45,9 +35,15 @@ class Steps:
     def risk(self, places: Sequence[int]) -> float:
         """Before calibration. It is 0 where every word stays, and for a sentence that is left out whole."""
         assert self.risks is not None
-        return float(self.risks[[0, *places], [*places, -1]].sum()) if places else 0.0
+        return sum(map(self.risks.item, [0, *places], [*places, -1])) if places else 0.0
 
     def confidence(self, places: Sequence[int]) -> float:
         """The chance that a reader accepts the compression."""
         factor, power = self.risk_curve
         return math.exp(-factor * self.risk(places) ** power)
+
+
+def with_own_parse(record: Sentence, steps: Sequence[Steps]) -> Sentence:
+    """From the steps of each of its sentences, where the policy makes a parse and no parser has."""
+    parts = [each.parsed for each in steps if each.parsed]
+    return record.with_parses_of(parts) if parts and not record.is_parsed else record

@@ -10,6 +10,7 @@ from rl_compress.decoding.request import Request
 from rl_compress.decoding.review import Decoded, confidence_of
 from rl_compress.decoding.scored_record import ScoredRecord
 from rl_compress.decoding.scorer import Scorer
+from rl_compress.decoding.steps import with_own_parse
 from rl_compress.decoding.tree_decoder import decode_tree, tree_record
 from rl_compress.english.word_lists import word_lists
 from rl_compress.errors import RlcError
@@ -29,7 +30,8 @@ class System:
     """The decoder is by default the chain for a chain policy, and the tree for any other."""
 
     def __init__(self, scorer: Scorer, decoder: str | None = None, guards: Path | None = None) -> None:
-        suits_the_chain = scorer.is_chain and (scorer.reads_parse or not guards)  # most word lists need a parse
+        has_parse = scorer.reads_parse or scorer.makes_parse
+        suits_the_chain = scorer.is_chain and (has_parse or not guards)  # most word lists need a parse
         self.scorer, self.decoder = scorer, decoder or ("chain" if suits_the_chain else "tree")
         if self.decoder not in DECODERS:
             raise RlcError(f"unknown decoder {decoder!r}; use {', '.join(DECODERS)}")
@@ -86,7 +88,8 @@ class System:
         if self.decoder == "chain":
             chains = zip(records, self.scorer.steps_by_record(records, request.style), holds, strict=True)
             return (
-                ScoredRecord(ChainSentence, each, steps, request.keep, self._lists, own) for each, steps, own in chains
+                ScoredRecord(ChainSentence, with_own_parse(each, steps), steps, request.keep, self._lists, own)
+                for each, steps, own in chains
             )
         rows = zip(records, self._by_token(self.scorer.logits, records, ratios, request), holds, strict=True)
         return (

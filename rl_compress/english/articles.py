@@ -1,7 +1,6 @@
 """Whether a word takes "a" or "an"."""
 
 import re
-from functools import lru_cache
 
 _VOWEL_SOUND = re.compile(
     r"(?i:(?!uni[^nm]|us[eu]|uk|ur[ai]|ut[io]|eu|one\b|once)[aeiou]|hour|hono|honest|heir)|8|1[18]\b"
@@ -9,7 +8,6 @@ _VOWEL_SOUND = re.compile(
 _SPELLED_WITH_VOWEL_SOUND = "AEFHILMNORSX"
 
 
-@lru_cache(maxsize=1 << 16)
 def article_for(token: str) -> str:
     initials = token.replace(".", "").partition("-")[0]
     if initials.isupper() and len(initials) <= 3:

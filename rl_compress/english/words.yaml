@@ -84,10 +84,15 @@ exceptions: >
   except, excepting, excluding, but not, apart from, aside from, other than, save for, with the exception of, not including,
   not counting, though not
 
+# A claim keeps the whole of the phrase that says whose it is.
+viewpoints: >
+  in the view of, in the opinion of, in the eyes of, in the judgment of, in the judgement of, in the words of
+
 # One of these keeps the phrase after it, which says for whom or for how long: "free for residents with a permit".
 permissions: >
   safe, free, available, valid, allowed, permitted, eligible, suitable, legal, refundable, covered, approved, accepted,
-  authorised, authorized, restricted, reserved, limited, required, mandatory, exempt, guaranteed, recommended, payable
+  authorised, authorized, restricted, reserved, limited, required, mandatory, exempt, guaranteed, recommended, payable,
+  edible, drinkable, harmless, effective, waterproof, resistant, insured, accurate, reliable, applicable, enforceable
 
 # What follows one of these keeps it.
 example_markers: >
@@ -95,7 +100,7 @@ example_markers: >
 
 # A list of three or more after one of these is not thinned out.
 listing_verbs: >
-  contain*, consist*, comprise*, composed, are, were
+  contain*, consist*, comprise*, composed, are, were, made, only, among
 
 # Two of these in a row of unfamiliar words, or one and an accent, mark text in another language. It stays whole.
 foreign_words: >

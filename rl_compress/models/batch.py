@@ -1,21 +1,24 @@
 """Everything that a network may read of some sentences, as arrays. torch and ONNX Runtime are fed from here alike."""
 
+import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import compress, count
 
 import numpy as np
 
 from rl_compress.data.numbering import Numbering, padded
+from rl_compress.decoding.steps import Steps
 from rl_compress.english.articles import article_for
+from rl_compress.models.guessed_parse import guessed_parses
 from rl_compress.text.punctuation import word_flags
-from rl_compress.text.sentence import NO_HEAD, Sentence
+from rl_compress.text.sentence import NO_HEAD, Sentence, as_word
 
 SHAPES, ENDINGS, DEPTHS, SUBTREE_SIZES = 5, 2048, 12, 8  # how many values each takes
 _ARTICLE_SIGNS = {"a": 1, "an": -1}
 
 
-@lru_cache(maxsize=1 << 16)
 def _shape(token: str) -> int:
     if any(map(str.isdigit, token)):
         return 1
@@ -25,8 +28,12 @@ def _shape(token: str) -> int:
 
 
 @lru_cache(maxsize=1 << 16)
-def _ending(word: str) -> int:
-    return zlib.crc32(word[-3:].encode(errors="replace")) % ENDINGS
+def _spelling(token: str) -> bytes:
+    """Its shape, ending and hash, the article that it is and the one that it takes. Bytes are quick to join."""
+    word = as_word(token)
+    ending, whole = (zlib.crc32(letters.encode(errors="replace")) for letters in (word[-3:], word))
+    articles = _ARTICLE_SIGNS.get(word, 0), _ARTICLE_SIGNS[article_for(token)]
+    return struct.pack("5q", _shape(token), ending % ENDINGS, whole, *articles)
 
 
 def _subtree_size_classes(sentence: Sentence) -> list[int]:
@@ -44,6 +51,16 @@ class Batch:
         self.sentences = sentences
         if numbering:
             self._numbering = numbering
+
+    def steps(self, outputs: Mapping[str, np.ndarray], risk_curve: Sequence[float]) -> list[Steps]:
+        """From a chain's outputs. `scores` and any `risks` are padded, [sentences, places, places]."""
+        parses = guessed_parses(self.sentences, self._numbering, outputs) if "arcs" in outputs else iter(())
+        steps, curve = [], (risk_curve[0], risk_curve[1])
+        for row, words in enumerate(self.decided):
+            cut = row, slice(len(words) + 2), slice(len(words) + 2)
+            risks = outputs["risks"][cut] if "risks" in outputs else None
+            steps.append(Steps(words, outputs["scores"][cut], risks, curve, next(parses, None)))
+        return steps
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -65,12 +82,19 @@ class Batch:
         return self._numbering.dep_ids(self.sentences)
 
     @cached_property
-    def shapes(self) -> np.ndarray:
-        return padded([list(map(_shape, sentence.tokens)) for sentence in self.sentences])
+    def _spellings(self) -> np.ndarray:
+        """[5, sentences, tokens]"""
+        size = max(1, self.lengths.max()) * len(_spelling("a"))
+        rows = b"".join(b"".join(map(_spelling, each.tokens)).ljust(size, b"\0") for each in self.sentences)
+        return np.frombuffer(rows, np.int64).reshape(len(self.sentences), -1, 5).transpose(2, 0, 1).copy()
 
-    @cached_property
+    @property
+    def shapes(self) -> np.ndarray:
+        return self._spellings[0]
+
+    @property
     def endings(self) -> np.ndarray:
-        return padded([list(map(_ending, sentence.words)) for sentence in self.sentences])
+        return self._spellings[1]
 
     @cached_property
     def depths(self) -> np.ndarray:
@@ -91,7 +115,7 @@ class Batch:
     @cached_property
     def decided(self) -> list[list[int]]:
         """The tokens that have a place."""
-        return [[index for index, word in enumerate(word_flags(each)) if word] or [0] for each in self.sentences]
+        return [list(compress(count(), word_flags(each))) or [0] for each in self.sentences]
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -117,13 +141,19 @@ class Batch:
         return heads
 
     @cached_property
+    def word_hashes(self) -> np.ndarray:
+        return self._at_words(self._spellings[2])
+
+    @cached_property
     def articles(self) -> np.ndarray:
         """1 for "a", and -1 for "an"."""
-        rows = zip(self.sentences, self.decided, strict=True)
-        return padded([[0, *[_ARTICLE_SIGNS.get(each.words[i], 0) for i in words], 0] for each, words in rows])
+        return self._at_words(self._spellings[3])
 
     @cached_property
     def wanted_articles(self) -> np.ndarray:
         """The same for the article that each word takes."""
-        rows = zip(self.sentences, self.decided, strict=True)
-        return padded([[0, *[_ARTICLE_SIGNS[article_for(each.tokens[i])] for i in words], 0] for each, words in rows])
+        return self._at_words(self._spellings[4])
+
+    def _at_words(self, by_token: np.ndarray) -> np.ndarray:
+        numbers = np.arange(self.places.shape[1])
+        return np.take_along_axis(by_token, self.places, 1) * ((numbers > 0) & (numbers < self.ends[:, None]))

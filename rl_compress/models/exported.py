@@ -1,8 +1,8 @@
 """A policy that `rlc export` wrote, on ONNX Runtime.
 
 The graph's inputs are named after the arrays of `Batch` and `Windows`, with `ratios` and `style`. A tagger gives
-`logits`, [sentences, tokens]. A chain gives `scores` and perhaps `risks`, as `Steps` has them. The rest is JSON in the
-file's metadata.
+`logits`, [sentences, tokens]. A chain gives `scores`, and perhaps `risks` and a parse, as `Batch.steps` reads them. The
+rest is JSON in the file's metadata.
 """
 
 import hashlib
@@ -67,6 +67,7 @@ class ExportedPolicy(Scorer):
         self._input_names = [each.name for each in self._session.get_inputs()]
         self._output_names = [each.name for each in self._session.get_outputs()]
         self.is_chain, self.has_confidence = "scores" in self._output_names, "risks" in self._output_names
+        self.makes_parse = "arcs" in self._output_names
         self.styles, self.reads_parse = header["styles"], header["reads_parse"]
         self.cutoff = math.log(self._threshold / (1 - self._threshold))
         self._numbering = Numbering(**header["vocabulary"]) if "vocabulary" in header else None
@@ -86,13 +87,13 @@ class ExportedPolicy(Scorer):
             given["style"] = np.array([self._style_number(style)], np.int64)
             given |= self._pieces.windows(batch.sentences).arrays() if self._pieces else {}
             inputs = {name: given[name] if name in given else getattr(batch, name) for name in self._input_names}
-            return read(batch, **dict(zip(self._output_names, self._session.run(None, inputs), strict=True)))
+            return read(batch, dict(zip(self._output_names, self._session.run(None, inputs), strict=True)))
 
         return map_by_length(run, [len(sentence) for sentence in sentences], *self.header["batch"])
 
     def steps(self, sentences: Sequence[Sentence], style: str | None) -> list[Steps]:
-        def read(batch: Batch, scores: np.ndarray, risks: np.ndarray | None = None) -> list[Steps]:
-            return Steps.of_batch(batch.decided, scores, risks, self.header["risk_curve"])
+        def read(batch: Batch, outputs: dict[str, np.ndarray]) -> list[Steps]:
+            return batch.steps(outputs, self.header["risk_curve"])
 
         return self._run(read, sentences, [0.0] * len(sentences), style)
 
@@ -102,7 +103,7 @@ class ExportedPolicy(Scorer):
     def logits(self, sentences: Sequence[Sentence], ratios: Sequence[float], style: str | None) -> list[list[float]]:
         if self.is_chain:
             return list(map(_marginal_logits, sentences, self.steps(sentences, style)))
-        rows = self._run(lambda _, logits: logits.tolist(), sentences, ratios, style)
+        rows = self._run(lambda _, outputs: outputs["logits"].tolist(), sentences, ratios, style)
         return [row[: len(sentence)] for row, sentence in zip(rows, sentences, strict=True)]
 
     def masks(self, sentences: Sequence[Sentence], ratios: Sequence[float], style: str | None) -> list[Mask]:

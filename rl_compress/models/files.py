@@ -98,7 +98,9 @@ def find_export(run: str | Path, device: str) -> Path | None:
         if not on_cpu:
             raise RlcError(f"{run} runs on the CPU; for {device}, give the run that it was exported from")
         return Path(run)
-    return _bundled_file(f"student{ONNX_SUFFIX}") if run == STUDENT and is_bundled(run) and on_cpu else None
+    if run in (BUNDLED, STUDENT) and is_bundled(run) and on_cpu:
+        return _bundled_file(_BUNDLED_FILES[str(run)]["policy"] + ONNX_SUFFIX)
+    return None
 
 
 def find_model(run: str | Path, role: str) -> tuple[Path, dict[str, Any]]:

@@ -59,11 +59,13 @@ class Shortener:
             for draft in drafts:
                 slow_down(draft, self._scored(_prose_of([draft]), replace(request, style=style), 1.0), options)
             return None
-        plain = [] if options.query or options.share_limit else [draft for draft in drafts if draft.is_plain]
-        rest = [draft for draft in drafts if options.query or options.share_limit or not draft.is_plain]
+        competes = options.query or options.share_limit
+        plain = [] if competes else [draft for draft in drafts if draft.is_plain]
+        rest = [draft for draft in drafts if competes or not draft.is_plain]
         self._apart(plain, request)
-        if not options.query:  # under a limit alone, this leaves each text as it is
-            self._apart(rest, replace(request.without_limits(), ratio=request.ratio or request.has_limit or None))
+        if not options.query:
+            whole_until_limited = 1.0 if request.has_limit else None
+            self._apart(rest, replace(request.without_limits(), ratio=request.ratio or whole_until_limited))
         if options.share_limit:
             self._together(rest, options, others)
             return request.load(*others, *(draft.text() for draft in rest)) <= 1
@@ -89,7 +91,7 @@ class Shortener:
         records = self._scored(located, request, min(request.ratio or 1.0, 1 / (load or 2.0)))
         bearings = None
         if options.query:
-            bearings = self._relevance(options.query, [prose.sentence for _, prose in located])
+            bearings = self._relevance(options.query, [record.source for record in records])
             words = sum(len(text.split()) for text in (*others, *(draft.source for draft in drafts)))
             if request.ratio:
                 request = replace(

@@ -29,6 +29,8 @@ class Holds:
 
     def wholes(self, sentence: Sentence) -> Iterator[list[int]]:
         """The words of each that lies in this sentence of the record."""
+        if not self.whole:
+            return iter(())
         first = bisect_right(self.whole, sentence.spans[0][0], key=lambda span: span[1])
         last = bisect_left(self.whole, sentence.spans[-1][1], key=lambda span: span[0])
         return ([i for i in tokens_in(sentence, span) if is_word(sentence, i)] for span in self.whole[first:last])

@@ -80,7 +80,7 @@ class Parser(Splitter):
         with self._threads.limit(limits=1, user_api="blas"):  # the matrices are small, and threads would fight torch's
             docs = self._nlp.pipe(map(self._as_doc, chain.from_iterable(blocks)), batch_size=_BATCH_SIZE)
             return [
-                _joined(record, [_with_parse(part, next(docs)) for part in parts])
+                record.with_parses_of([_with_parse(part, next(docs)) for part in parts])
                 for record, parts in zip(records, blocks, strict=True)
             ]
 
@@ -91,17 +91,6 @@ class Parser(Splitter):
         if "".join(words).isupper():  # the tagger takes every such word for a name
             words = [word.lower() for word in words]
         return Doc(self._nlp.vocab, words=words, sent_starts=[head == NO_HEAD for head in record.heads])
-
-
-def _joined(record: Sentence, parts: Sequence[Sentence]) -> Sentence:
-    tags: list[str] = []
-    deps: list[str] = []
-    heads: list[int] = []
-    for part in parts:
-        heads += [head if head == NO_HEAD else head + len(tags) for head in part.heads]
-        tags += part.tags
-        deps += part.deps
-    return Sentence(record.text, record.spans, tags, deps, heads)
 
 
 def _with_parse(record: Sentence, doc: "Doc") -> Sentence:
@@ -116,4 +105,4 @@ def _with_parse(record: Sentence, doc: "Doc") -> Sentence:
             for root in roots:
                 if root != main:
                     heads[root], deps[root] = main, "dep"
-    return Sentence(record.text, record.spans, tags, deps, heads)
+    return record.with_parse(tags, deps, heads)

@@ -11,12 +11,13 @@ _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _LONGEST_LABEL = 3  # words
 _DEEPEST_UNCLOSED = 8  # marks that a closing one may pass over to find its opener
 QUOTES = frozenset({'"', "'"})
-_EMPHASIS = frozenset({"**"})
+_ITALICS = frozenset({"*", "_"})
+_EMPHASIS = _ITALICS | {"**"}
 _PAIRED = QUOTES | _EMPHASIS | _BRACKETS.keys() | set(_BRACKETS.values())
 
 
 def paired_marks(sentence: Sentence) -> list[tuple[int, int]]:
-    """Opening and closing quotes, brackets and Markdown's marks for bold."""
+    """Opening and closing quotes, brackets and Markdown's marks for emphasis."""
     words = sentence.words
     if _PAIRED.isdisjoint(words):
         return []
@@ -30,6 +31,8 @@ def paired_marks(sentence: Sentence) -> list[tuple[int, int]]:
         spaced_after = index + 1 == len(sentence) or not sentence.is_glued(index + 1)
         starts_word = not spaced_after and is_word(sentence, index + 1)
         ends_word = is_word(sentence, index) or (sentence.is_glued(index) and is_word(sentence, index - 1))
+        if word in _ITALICS and not (starts_word if depth is None else sentence.is_glued(index)):
+            continue  # a bullet, or a product
         if depth is not None and word not in _BRACKETS and not (word == "'" and starts_word):
             pairs.append((waiting[depth], index))
             del waiting[depth:]

@@ -9,7 +9,7 @@ from rl_compress.text.sentence import STOPS, Mask, Sentence, Span, is_punctuatio
 
 _CLITICS = frozenset({"n't", "'s", "'re", "'ve", "'ll", "'d", "'m"})
 _ATTACH_LEFT = STOPS | _CLITICS | {",", ";", ":", ")", "]", "}", "%"}
-_SYMMETRIC = frozenset({'"', "'", "**"})  # the same mark opens and closes
+_SYMMETRIC = frozenset({'"', "'", "**", "*", "_"})  # the same mark opens and closes
 _DASHES = frozenset({"—", "--"})
 _ATTACH_RIGHT = frozenset("([{")
 _KEPT_RUN = re.compile(b"\1+")

@@ -27,7 +27,7 @@ def normalize(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _as_word(token: str) -> str:
+def as_word(token: str) -> str:
     return (token if token.isascii() and token.isalnum() else normalize(token)).lower()
 
 
@@ -55,6 +55,24 @@ class Sentence:
             heads += [NO_HEAD] + [start] * (end - start - 1)
         return cls(text, spans, [""] * len(spans), [""] * len(spans), heads)
 
+    def with_parse(self, tags: Sequence[str], deps: Sequence[str], heads: Sequence[int]) -> "Sentence":
+        parsed = Sentence(self.text, self.spans, tags, deps, heads)
+        vars(parsed).update(tokens=self.tokens, words=self.words, glued=self.glued)  # they need not be made again
+        return parsed
+
+    def with_parses_of(self, parts: Sequence["Sentence"]) -> "Sentence":
+        """The `parts` hold all of its tokens, in order."""
+        if len(parts) == 1:
+            return parts[0]
+        tags: list[str] = []
+        deps: list[str] = []
+        heads: list[int] = []
+        for part in parts:
+            heads += [head if head == NO_HEAD else head + len(tags) for head in part.heads]
+            tags += part.tags
+            deps += part.deps
+        return self.with_parse(tags, deps, heads)
+
     def without_parse(self) -> "Sentence":
         return self.unparsed(self.text, self.spans, [tree.start for tree in self.tree_ranges()])
 
@@ -72,7 +90,7 @@ class Sentence:
     @cached_property
     def words(self) -> list[str]:
         """Tokens as models and word lists see them: normalised and in lower case."""
-        return list(map(_as_word, self.tokens))
+        return list(map(as_word, self.tokens))
 
     @cached_property
     def children(self) -> list[list[int]]:

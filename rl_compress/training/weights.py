@@ -31,6 +31,8 @@ def save_half_precision(run: Path, target: Path) -> None:
     """The copy of a run's model that is shipped."""
     path = run / MODEL_FILE
     tensors = {name: tensor.half() for name, tensor in read_tensors(path).items()}
+    if (words := "embedding.words.weight") in tensors:  # most of a policy; with three bits fewer, it packs smaller
+        tensors[words] = tensors[words].bfloat16().half()
     save_weights(target, tensors, read_header(path) | {"origin": file_digest(path)})
 
 

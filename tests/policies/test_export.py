@@ -45,15 +45,18 @@ def test_an_exported_bert_tagger_gives_the_same_outputs(toy, encoder):
     assert one["f1"] == two["f1"]
 
 
-def test_the_bundled_export_is_of_the_bundled_student():
-    path, header = find_model("bundled-student", "policy")
-    assert ExportedPolicy(find_export("bundled-student", "cpu")).header["origin"] == model_fingerprint(path, header)
+@pytest.mark.parametrize("name", ["bundled", "bundled-student"])
+def test_a_bundled_export_is_of_its_model(name):
+    path, header = find_model(name, "policy")
+    assert ExportedPolicy(find_export(name, "cpu")).header["origin"] == model_fingerprint(path, header)
+    exported, original = rl_compress.load(name), rl_compress.load(path)
     for options in ({}, {"style": "news"}, {"ratio": 0.7}, {"max_words": 8}):
-        assert_same(rl_compress.load("bundled-student"), rl_compress.load(path), **options)
+        assert_same(exported, original, **options)
 
 
-def test_the_student_imports_neither_torch_nor_spacy():
-    command = ["-X", "importtime", "-m", "rl_compress", "compress", "--model", "bundled-student", "--threads", "1"]
+@pytest.mark.parametrize("name", ["bundled", "bundled-student"])
+def test_a_bundled_export_imports_neither_torch_nor_spacy(name):
+    command = ["-X", "importtime", "-m", "rl_compress", "compress", "--model", name, "--threads", "1"]
     done = subprocess.run([sys.executable, *command, "--max-words", "7", TEXTS[0]], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert 0 < len(done.stdout.split()) <= 7 and "onnxruntime" in imported

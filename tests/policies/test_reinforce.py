@@ -125,7 +125,7 @@ def test_the_words_only_reward_needs_a_words_only_evaluator(toy, toy_slm, toy_po
     assert curve(reinforce(toy, "run", "--reward", "lm", "--init", toy_policy, max_steps=2), "rewards/lm/mean")
 
 
-@pytest.mark.parametrize(("asked", "name"), [((), "birnn-chain"), (("--policy", "birnn"), "birnn")])
+@pytest.mark.parametrize(("asked", "name"), [((), "parsing-chain"), (("--policy", "birnn"), "birnn")])
 def test_the_bundled_policy_can_be_adapted_as_a_chain_or_a_tagger(toy, asked, name):
     start = "--config", "adapt-offline", "--init", "bundled", "--slm", "bundled", *asked
     rlc("train-policy", *start, "--data", toy, "--out", "run", *settings(max_steps=1, dev_sentences=4))

@@ -85,6 +85,8 @@ def test_the_pretend_device_catches_a_stray_tensor():
         "train-supervised --policy bert-bi --set network.encoder={encoder}",
         "train-supervised --policy bert-chain --set network.encoder={encoder} --set network.encoder_layers=[1]",
         "train-supervised --policy birnn-chain --set labels=teacher --set teacher={styled}",
+        "train-supervised --policy parsing-chain",
+        "train-policy --init bundled --slm {slm}",
         "train-policy --init {styled} --slm {slm} --reward slm+judge --reward-model {judge} --algorithm grpo",
         "train-policy --init random --policy birnn --slm {slm} --reward slm+syntax+structure+meaning+f1",
     ],

@@ -14,6 +14,25 @@ _INVERTED_CONDITIONS = frozenset({"had", "should", "were"})
 def condition_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
     for phrase in [*lists["conditions"].find(sentence.words), *_unmarked_conditions(sentence)]:
         yield from _condition(sentence, phrase)
+        yield from _clause_after(sentence, phrase)
+    yield from _opening_inversion(sentence)
+
+
+def _clause_after(sentence: Sentence, marker: range) -> Iterator[Need]:
+    """By word order, as a parse often hangs the clause of "on condition that" elsewhere."""
+    if sentence.words[marker[-1]] in ("condition", "event", "that"):
+        for verb in [index for index in range(marker.stop, len(sentence)) if is_verb(sentence, index)][:1]:
+            yield Need(marker.start, verb, Rule.CONDITION)
+
+
+def _opening_inversion(sentence: Sentence) -> Iterator[Need]:
+    """ "Were prices to fall, ...", which a parse may take for a question."""
+    words = sentence.words
+    if words[0] in _INVERTED_CONDITIONS and "," in words and "?" not in words:
+        comma = words.index(",")
+        core = [0, *(index for index in range(1, comma) if is_verb(sentence, index) or words[index] == "to")]
+        for verb in (index for index in range(comma, len(words)) if is_verb(sentence, index)):
+            yield from (Need(verb, index, Rule.CONDITION) for index in (*core, comma - 1))
 
 
 def _unmarked_conditions(sentence: Sentence) -> Iterator[range]:

@@ -19,6 +19,9 @@ _POSSESSIVES = frozenset("my our your his her their".split())
 _BOUND_PREPOSITIONS = {
     "stop prevent prohibit ban bar discourag": "from",
     "blam": "on for",
+    "mistak mistook mistaken exchang swap substitut": "for",
+    "remind depriv reliev": "of",
+    "confus replac equat": "with",
     "put plac": "in into on onto under behind inside at",
 }
 _BINDING_VERB = re.compile(rf"({'|'.join(' '.join(_BOUND_PREPOSITIONS).split())})[pnrt]?(?:e|e?s|ed|ing)?")

@@ -13,18 +13,23 @@ _BREAKS = frozenset({",", ";", ":", "(", ")", "-", "--", "—", "–"})
 _TIME_MARKERS = frozenset("when whenever while before after once until during".split())
 _OBLIGATIONS = frozenset({"must", "shall", "should"})
 _REQUEST = re.compile(r"\b(?:(?:could|can|would|will) you|(?:need|want|like) you to)(?: please| kindly| also| just)?$")
+_LIMITS = frozenset("for within to until with up only".split())
+_LIMITS_OF_A_RULE = frozenset("after before between during from in on at under".split())  # of an event, mere detail
 _BOUNDS = frozenset("only exactly under within least most than maximum minimum".split())
 
 
 def proviso_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
     for marker in lists["exceptions"].find(sentence.words):
-        yield from _exception(sentence, marker)
+        yield from _whole_with_its_claim(sentence, marker, Rule.EXCEPTION)
+    for marker in lists["viewpoints"].find(sentence.words):
+        yield from _whole_with_its_claim(sentence, marker, Rule.ATTRIBUTION)
+    with_aux = {head for head, dep in zip(sentence.heads, sentence.deps, strict=True) if dep == "aux"}
     for index, word in enumerate(sentence.words):
-        if is_instruction(sentence, index) or _is_obligation(sentence, index):
+        if is_instruction(sentence, index) or (index in with_aux and _is_obligation(sentence, index)):
             yield from _constraints(sentence, index)
         if word in lists["permissions"] and sentence.deps[index] not in ("amod", "compound"):
             yield from _limits(sentence, index)
-        if word == "rather" and index and sentence.words[index - 1] in ("would", "'d"):
+        if word in ("rather", "sooner") and index and sentence.words[index - 1] in ("would", "'d"):
             yield Need(index - 1, index, Rule.ALTERNATIVE)
         elif word == "or" and "?" in sentence.words[index:] and is_word(sentence, index - 1):
             yield from _choice(sentence, index)
@@ -69,17 +74,17 @@ def _keeps(sentence: Sentence, claim: int, phrase: Iterable[int], rule: Rule) ->
     )
 
 
-def _exception(sentence: Sentence, marker: range) -> Iterator[Need]:
+def _whole_with_its_claim(sentence: Sentence, marker: range, rule: Rule) -> Iterator[Need]:
     phrase = _up_to_a_break(sentence, marker.start)
     claim = governing_predicate(sentence, marker.start)
     while claim in phrase and sentence.heads[claim] != NO_HEAD:
         claim = governing_predicate(sentence, claim)
     if claim not in phrase:
-        yield from _keeps(sentence, claim, phrase, Rule.EXCEPTION)
+        yield from _keeps(sentence, claim, phrase, rule)
 
 
 def _constraints(sentence: Sentence, verb: int) -> Iterator[Need]:
-    """When it is to be done, and within what bounds."""
+    """When and how it is to be done, and within what bounds."""
     below = sorted(sentence.subtree(verb))
     for index in below:
         word = sentence.words[index]
@@ -87,6 +92,8 @@ def _constraints(sentence: Sentence, verb: int) -> Iterator[Need]:
             clause = index if sentence.deps[index] == "prep" else sentence.heads[index]
             if clause != verb and governing_predicate(sentence, clause) == verb:
                 yield from _keeps(sentence, verb, _up_to_a_break(sentence, index), Rule.CONSTRAINT)
+        elif sentence.words[index : index + 3] == ["as", "soon", "as"] or _says_how(sentence, index, verb):
+            yield from _keeps(sentence, verb, _up_to_a_break(sentence, index), Rule.CONSTRAINT)
         elif word in _BOUNDS and index > verb:
             bounded = sentence.heads[index] if word == "only" else _number_after(sentence, index)
             if bounded is not None and bounded != verb and not is_verb(sentence, bounded):
@@ -96,6 +103,16 @@ def _constraints(sentence: Sentence, verb: int) -> Iterator[Need]:
                 yield from _keeps(sentence, verb, phrase, Rule.CONSTRAINT)
 
 
+def _says_how(sentence: Sentence, index: int, verb: int) -> bool:
+    """Whether the word opens the likes of ", leaving the names out" or "that has no nuts"."""
+    if index <= verb or not is_instruction(sentence, verb):
+        return False
+    if sentence.words[index - 1] == ",":
+        return sentence.tags[index] == "VBG" or sentence.words[index] == "with"
+    head = sentence.heads[index]
+    return sentence.words[index] == "that" and sentence.deps[index] in SUBJECTS and sentence.deps[head] == "relcl"
+
+
 def _number_after(sentence: Sentence, index: int) -> int | None:
     return next((i for i in range(index + 1, min(index + 3, len(sentence))) if sentence.tags[i] == "CD"), None)
 
@@ -103,7 +120,8 @@ def _number_after(sentence: Sentence, index: int) -> int | None:
 def _limits(sentence: Sentence, predicate: int) -> Iterator[Need]:
     """ "Safe for children over twelve" is not "safe for children"."""
     after = predicate + 1
-    if after < len(sentence) and sentence.words[after] in ("for", "within", "to", "until", "with", "up", "only"):
+    is_timeless = not {"is", "are"}.isdisjoint(sentence.words[max(0, predicate - 2) : predicate])
+    if after < len(sentence) and sentence.words[after] in (_LIMITS | _LIMITS_OF_A_RULE if is_timeless else _LIMITS):
         is_phrase = sentence.tags[after] != "TO" and not is_set_off(sentence, after)
         if is_phrase:
             yield from _keeps(sentence, predicate, _up_to_a_break(sentence, after)[:10], Rule.LIMIT)

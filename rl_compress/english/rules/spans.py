@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rl_compress.english.rules.catalogue import Rule
-from rl_compress.english.rules.needs import Need, whole_phrase
+from rl_compress.english.rules.needs import PREMODIFIERS, Need, whole_phrase
 from rl_compress.english.rules.provisos import is_instruction
 from rl_compress.english.word_lists import WordLists
 from rl_compress.text.punctuation import QUOTES, label_length, paired_marks
@@ -16,7 +16,7 @@ _LAST_LATIN_LETTER = "\u024f"
 
 
 def span_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
-    words = [index for index in range(len(sentence)) if is_word(sentence, index)]
+    words = [index for index, word in enumerate(sentence.words) if word.isalnum() or is_word(sentence, index)]
     yield from _openings(sentence, words)
     yield from _quotations(sentence, words)
     yield from _foreign(sentence, words, lists)
@@ -49,6 +49,8 @@ def _quotations(sentence: Sentence, words: list[int]) -> Iterator[Need]:
 
 def _foreign(sentence: Sentence, words: list[int], lists: WordLists) -> Iterator[Need]:
     """Runs with no common English word, that hold another script or two signs of another language."""
+    if "".join(sentence.words).isascii() and not lists["foreign_words"].find(sentence.words):
+        return
     runs: list[list[int]] = [[]]
     for index in words:
         is_english = sentence.words[index] in lists["around_foreign_text"]
@@ -71,9 +73,14 @@ def _example(sentence: Sentence, marker: range) -> Iterator[Need]:
     yield from whole_phrase(marker, Rule.EXAMPLE)
     first = marker.stop + (sentence.words[marker.stop : marker.stop + 1] == [","])
     for index in range(first, len(sentence)):
-        if not is_word(sentence, index) or (sentence.tags[index] in ("VBP", "VBZ", "VBD", "MD") and index > first):
+        if _ends_a_phrase(sentence, index) or (sentence.tags[index] in ("VBP", "VBZ", "VBD", "MD") and index > first):
             break
         yield Need(index, marker.start, Rule.EXAMPLE)
+
+
+def _ends_a_phrase(sentence: Sentence, index: int) -> bool:
+    """Any punctuation but the apostrophe of "cows' milk"."""
+    return not is_word(sentence, index) and (sentence.words[index] != "'" or sentence.words[index - 1][-1] != "s")
 
 
 def _proportion(sentence: Sentence, number: int) -> Iterator[Need]:
@@ -100,8 +107,10 @@ def _full_list(sentence: Sentence, verb: int) -> Iterator[Need]:
         if conjunction is None and word in (",", "and", "or"):
             items += [[]] * bool(items[-1])
             conjunction = None if word == "," else index
+        elif sentence.tags[index] in FINITE_TAGS and sentence.tags[index - 1][:1] == "N":
+            return  # its subject was taken for items: "made on Monday, police and prosecutors said"
         elif (
-            not is_word(sentence, index)
+            _ends_a_phrase(sentence, index)
             or sentence.tags[index] in FINITE_TAGS
             or (conjunction is not None and items[-1] and sentence.tags[index] in ("IN", "TO"))
         ):
@@ -109,4 +118,7 @@ def _full_list(sentence: Sentence, verb: int) -> Iterator[Need]:
         else:
             items[-1].append(index)
     if conjunction is not None and len(items) > 2 and all(0 < len(item) <= _LONGEST_ITEM for item in items):
-        yield from whole_phrase([item[-1] for item in items] + [conjunction], Rule.FULL_LIST)
+        named = [i for item in items for i in item if i == item[-1] or sentence.deps[i] in PREMODIFIERS]
+        yield from whole_phrase([*named, conjunction], Rule.FULL_LIST)
+        if sentence.tags[verb + 1] != "IN" or sentence.words[verb + 1] == "of":  # it completes the verb
+            yield Need(verb, conjunction, Rule.FULL_LIST)

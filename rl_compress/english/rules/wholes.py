@@ -116,6 +116,8 @@ def _number(sentence: Sentence, index: int) -> Iterator[Need]:
             yield Need(start - 1, index, Rule.RATE)
     if not is_number:
         return
+    if index >= 2 and sentence.words[index - 2 : index] == ["no", "."]:
+        yield from tied(index - 2, index, Rule.NUMBER)
     after = index + 1
     is_attached = after < len(sentence) and (sentence.heads[after] == index or head == after)
     if is_attached and sentence.tags[after][:2] in ("NN", "CD") and sentence.deps[after] != "npadvmod":
