@@ -1,4 +1,4 @@
-"""How a model does on model-written sentences of 27 kinds that are easy to falsify: hard_kinds.py MODEL
+"""How a model does on model-written sentences of 27 kinds that are easy to falsify: hard_kinds.py MODEL [CASES]
 
 An output passes if, ignoring case, it holds all of `must_contain`, none of `must_not_contain`, and one of `then_kept`
 whenever it holds `if_kept`.
@@ -24,14 +24,14 @@ def passes(case, output):
     return all(map(holds, case.get("must_contain", []))) and not any(map(holds, case.get("must_not_contain", [])))
 
 
-def main(model):
-    compressor = rl_compress.load(model)
-    results = [compressor.compress(case["text"], **case.get("options", {})) for case in CASES]
-    failed = [(case, result) for case, result in zip(CASES, results, strict=True) if not passes(case, result.text)]
+def main(model, path=None):
+    compressor, cases = rl_compress.load(model), list(read_rows(path)) if path else CASES
+    results = [compressor.compress(case["text"], **case.get("options", {})) for case in cases]
+    failed = [(case, result) for case, result in zip(cases, results, strict=True) if not passes(case, result.text)]
     for case, result in failed:
         print(f"{case['kind']}: {result.text}")
     ratio = statistics.fmean(result.ratio for result in results)
-    print(f"{len(CASES) - len(failed)} of {len(CASES)} pass, at a mean ratio of {ratio:.2f}")
+    print(f"{len(cases) - len(failed)} of {len(cases)} pass, at a mean ratio of {ratio:.2f}")
 
 
 if __name__ == "__main__":

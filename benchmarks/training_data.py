@@ -15,7 +15,7 @@ from rl_compress.data.readers import read_records
 from rl_compress.data.records import ReadOptions
 
 LABELS = Path(__file__).with_name("labels")
-NEWS_PAIRS, NEWS_DEV_PAIRS, LOSSY_PAIRS, DISTIL_LOSSY_PAIRS = 6000, 219, 70_000, 16_000
+NEWS_PAIRS, NEWS_DEV_PAIRS, LOSSY_PAIRS, DISTIL_LOSSY_PAIRS = 6000, 219, 116_000, 16_000
 # Meetings and parliament are most of the unlabelled text, and would crowd out the other genres.
 MOST_OF_A_GENRE = 7500
 FEWEST_WORDS = 9  # a shorter sentence gives RL little to decide
@@ -70,7 +70,7 @@ def main(data, out):
     labelled = dict.fromkeys(row["text"] for row in references)
     texts = [{"text": text} for text in labelled | dict.fromkeys(balanced(unlabelled, labelled))]
     lossy = list(map(as_text, islice(rows_of(google / "train-rest.jsonl.gz"), LOSSY_PAIRS)))
-    write(out / "news.jsonl", styled(news, "news"), styled(lossy, "news"))
+    write(out / "lossy.jsonl", styled(lossy[DISTIL_LOSSY_PAIRS:], "news"))
     write(out / "distil.jsonl", styled(texts, "news"), styled(news, "news"), styled(lossy[:DISTIL_LOSSY_PAIRS], "news"))
     long_enough = [row for row in texts if len(row["text"].split()) >= FEWEST_WORDS]
     news_texts = [{"text": row["text"]} for row in news[:RL_NEWS_SENTENCES]]

@@ -58,7 +58,7 @@ def test_case_and_spacing_do_not_stop_it(compressor, form):
     ],
 )
 def test_the_same_words_are_kept_however_they_are_typed(compressor, form):
-    text = "The council, which met on Tuesday, didn't vote to close the old bridge, officials said."
+    text = "The council, which met on Tuesday, didn't vote to close the old bridge."
     plain, typed = compressor.compress([text, form(text)])
     assert "didn't" in plain.text
     assert normalize(typed.text).lower().removesuffix("🎉").split() == plain.text.lower().split()

@@ -44,6 +44,8 @@ def statement_needs(sentence: Sentence, lists: WordLists) -> Iterator[Need]:
             yield from (Need(lead, subject, Rule.SUBJECT) for subject in dependents(sentence, lead, SUBJECTS))
         elif is_verb(sentence, lead):
             yield Need(index, lead, Rule.FRAME)
+        if sentence.deps[index] == "ccomp" and sentence.words[sentence.heads[index]] in lists["neutral_reporting"]:
+            yield Need(sentence.heads[index], index, Rule.CLAUSAL_COMPLEMENT)  # never just "Police said."
         if sentence.deps[index] == "mark" and sentence.words[index] != "that" and index != lead:
             yield Need(sentence.heads[index], index, Rule.CLAUSE_MARKER)
         if sentence.deps[index] == "acl" and index not in leads:
