@@ -52,8 +52,12 @@ def student(data):
     return compress(data, "--model", "bundled-student", "--max-words", "12")
 
 
-def large(data):
-    return compress(data, "--model", "bundled-large", "--workers", str(usable_cores()), records=LARGE_RECORDS)
+def large(data, *options):
+    return compress(data, "--model", "bundled-large", "--workers", str(usable_cores()), *options, records=LARGE_RECORDS)
+
+
+def large_int8(data):
+    return large(data, "--int8")
 
 
 def bert_classifier(data):

@@ -23,6 +23,7 @@ PAIRS = [
     ("compress", "sentences/s", "inference.compress", "BERT-base classifier", "inference.bert_classifier"),
     ("compress, student", "sentences/s", "inference.student", "BERT-base classifier", "inference.bert_classifier"),
     ("compress, large", "sentences/s", "inference.large", "BERT-base classifier", "inference.bert_classifier"),
+    ("compress, int8", "sentences/s", "inference.large_int8", "BERT-base classifier", "inference.bert_classifier"),
     ("prepare", "sentences/s", "inference.prepare", "nlp.pipe", "inference.spacy_pipe"),
     ("BERT tagger, int8", "sentences/s", "inference.bert_tagger_int8", "eager fp32", "inference.bert_tagger"),
 ]
