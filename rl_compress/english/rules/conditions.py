@@ -28,7 +28,7 @@ def _clause_after(sentence: Sentence, marker: range) -> Iterator[Need]:
 def _opening_inversion(sentence: Sentence) -> Iterator[Need]:
     """ "Were prices to fall, ...", which a parse may take for a question."""
     words = sentence.words
-    if words[0] in _INVERTED_CONDITIONS and "," in words and "?" not in words:
+    if "," in words and words[0] in _INVERTED_CONDITIONS and "?" not in words:
         comma = words.index(",")
         core = [0, *(index for index in range(1, comma) if is_verb(sentence, index) or words[index] == "to")]
         for verb in (index for index in range(comma, len(words)) if is_verb(sentence, index)):
